@@ -68,10 +68,11 @@ def sparse_counts(files: list[Path]) -> Loaded:
     return frame, {"counts": counts, "vocabulary": np.array(vocabulary, dtype=object)}
 
 
-def wos_part(files: list[Path]) -> Loaded:
+def wos_part(files: list[Path], fine: bool = False) -> Loaded:
     """Tables of WOS-5736 abstracts with their 11 classes. Classes 7 and up share one parent."""
     frame = pd.concat([pd.read_csv(file) for file in files], ignore_index=True)
-    return frame.assign(label=np.where(frame["labels"] >= 7, "positive", "negative")), {}
+    parents = np.where(frame["labels"] >= 7, "positive", "negative")
+    return frame.assign(label=frame["labels"] if fine else parents), {}
 
 
 def largest_against_rest(files: list[Path]) -> Loaded:
