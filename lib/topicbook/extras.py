@@ -18,7 +18,7 @@ NEURAL = "torch sentence_transformers umap hdbscan bertopic top2vec contextualiz
 NUMERICAL_PACKAGES = (
     "numpy scipy pandas scikit-learn numba gensim tomotopy jieba pymorphy3 pystemmer torch "
     "sentence-transformers bertopic umap-learn hdbscan top2vec contextualized-topic-models "
-    "xgboost xgboost-cpu"
+    "xgboost xgboost-cpu onnxruntime graspologic-native"
 )
 
 

@@ -15,6 +15,8 @@ from filelock import FileLock
 from topicbook.errors import InputError
 from topicbook.extras import quiet, require
 from topicbook.paths import cache_folder
+from topicbook.tasks import progress
+from topicbook.text.light_encoder import ENGLISH_MINILM, LightEncoder
 from topicbook.text.tokens import as_texts
 
 MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -36,7 +38,8 @@ def embed(texts: Any, model: str | os.PathLike = MULTILINGUAL_MINILM) -> np.ndar
     ----------
     model : str or path
         A name on the Hugging Face hub, or a folder. A plain encoder such as BERT, which brings no
-        pooling of its own, gives the mean of its token vectors.
+        pooling of its own, gives the mean of its token vectors. "Xenova/all-MiniLM-L6-v2" works
+        in the base install, and every other model needs the neural extra.
     """
     vectors = [np.frombuffer(vector, np.float32) for vector, _ in _records(texts, model)]
     return np.array(vectors) if vectors else np.empty((0, 0), np.float32)
@@ -60,7 +63,8 @@ def _records(texts: Any, model: str | os.PathLike) -> list[tuple[bytes, int]]:
         with FileLock(file.with_suffix(".lock")):
             found = _read(file, texts)
             missing = [text for text in dict.fromkeys(texts) if text not in found]
-            for start in range(0, len(missing), CHUNK):
+            label = f"Embedding {len(missing):,} texts, {CHUNK} at a step"
+            for start in progress(range(0, len(missing), CHUNK), label):
                 chunk = missing[start : start + CHUNK]
                 records = dict(zip(chunk, _encode(_load(name, file.stem), chunk), strict=True))
                 _write(file, records)
@@ -128,6 +132,8 @@ def _insert(file: Path, rows: list[tuple[bytes, bytes, int, bytes]]) -> None:
 
 
 def _encode(encoder: Any, texts: list[str]) -> list[tuple[bytes, int]]:
+    if isinstance(encoder, LightEncoder):
+        return [(vector.tobytes(), int(cut)) for vector, cut in encoder.encode(texts)]
     # A CPU gains little from batches, and padding would make a vector depend on its batch.
     batch_size = 1 if encoder.device.type == "cpu" else 32
     with quiet():
@@ -143,6 +149,8 @@ def _encode(encoder: Any, texts: list[str]) -> list[tuple[bytes, int]]:
 @functools.lru_cache(maxsize=1)
 def _load(model: str, identity: str) -> Any:
     """Load a model, on a GPU if there is one. ``identity`` tells a changed folder from the old."""
+    if model == ENGLISH_MINILM:
+        return LightEncoder()
     package, torch = require("sentence_transformers"), require("torch")
     bars = require("transformers.utils.logging")
     shown = bars.is_progress_bar_enabled()
