@@ -16,6 +16,7 @@ html: .venv-html/.ready
 
 reproduce: env
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[contest]"
+	$(BIN)/python -m pip install --quiet --no-deps --requirement notebooks/replications/peers.txt
 	$(BIN)/topicbook reproduce $(CHAPTER)
 
 bench: env .venv-bench/.ready

@@ -1,5 +1,7 @@
 """Confidence intervals for a score, or for the difference between two methods."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -55,6 +57,44 @@ def pooled_interval(
     noise = sum(_variance_of_mean(part, test_share) for part in parts)
     mean, reach = float(means.mean()), float(max(between, stats.norm.ppf(0.975) * noise**0.5 / n))
     return mean, max(mean - reach, bounds[0]), min(mean + reach, bounds[1])
+
+
+def jackknife(
+    table: pd.DataFrame, sources: pd.Series, measure: Callable[[pd.DataFrame], float]
+) -> tuple[float, float]:
+    """Return the standard error of a measure, and how many of those a 95% interval reaches.
+
+    Rows from one source are not independent, so the measure is taken again with each source left
+    out in turn. With few sources a bootstrap's interval would be too narrow.
+    """
+    n = sources.nunique()
+    if n < 2:
+        return np.nan, np.nan
+    values = [measure(table[sources != name]) for name in sources.unique()]
+    return float(np.sqrt((n - 1) * np.var(values))), float(stats.t.ppf(0.975, n - 1))
+
+
+def ratio_interval(first: pd.Series, second: pd.Series, sources: pd.Series) -> np.ndarray:
+    """Return the ratio of two sums and the ends of its 95% interval, by :func:`jackknife`."""
+
+    def log_ratio(pairs: pd.DataFrame) -> float:
+        return float(np.log(pairs["first"].sum()) - np.log(pairs["second"].sum()))
+
+    pairs = pd.DataFrame({"first": first, "second": second})
+    error, reach = jackknife(pairs, sources, log_ratio)
+    return np.exp(log_ratio(pairs) + np.array([0, -reach * error, reach * error]))
+
+
+def share_interval(hits: ArrayLike, n: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a share in per cent, and the ends of its 95% interval by Wilson's method.
+
+    >>> np.round(share_interval(8, 10)).tolist()
+    [80.0, 49.0, 94.0]
+    """
+    share, pull = np.divide(hits, n), np.divide(stats.norm.ppf(0.975) ** 2, n)
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = ((share + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
+    return 100 * share, 100 * np.clip(low, 0, share), 100 * np.clip(high, share, 1)
 
 
 def corpora_needed(interval: tuple[float, float, float], limit: float, n_corpora: int) -> str:

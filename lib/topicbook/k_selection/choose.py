@@ -1,13 +1,16 @@
 """From texts to a number of topics in one call."""
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import clone
 
 from topicbook.errors import InputError, unknown
+from topicbook.k_selection.communities import topic_map
 from topicbook.k_selection.consensus import consensus
 from topicbook.k_selection.criteria import Choice, aicdr, aqdeb, elbow
 from topicbook.k_selection.dbscan import dbscan
@@ -16,6 +19,8 @@ from topicbook.k_selection.sweep import Sweep
 from topicbook.limits import MAX_TOPICS
 from topicbook.models.base import TopicModel, most_topics
 from topicbook.tasks import Seed, draw_seeds
+from topicbook.text.passages import choose_encoder, embed_whole
+from topicbook.text.tokens import as_texts
 from topicbook.text.vectorizer import TextVectorizer
 
 CRITERIA: dict[str, Callable[[Sweep], Choice]] = {
@@ -25,6 +30,7 @@ CRITERIA: dict[str, Callable[[Sweep], Choice]] = {
     "aqdeb": aqdeb,
     "stability": stability,
     "dbscan": dbscan,
+    "topic_map": topic_map,
 }
 
 
@@ -42,8 +48,9 @@ def choose_k(
     documents : list of str, or sparse counts
     k_range : iterable of int, optional
         The K to choose from. By default 2 to 30, or to a fifth of the documents if that is less.
-    criterion : {"consensus", "aicdr", "elbow", "aqdeb", "stability", "dbscan"}
-        The first is our own. The others are the papers'.
+    criterion : {"consensus", "aicdr", "elbow", "aqdeb", "stability", "dbscan", "topic_map"}
+        The first, which is the default, and the last are our own. The others are the papers'. Only
+        "topic_map" uses an encoder, and so may need a connection once.
     **options
         ``model``, ``language``, ``random_state`` and the rest of :func:`make_sweep`.
 
@@ -66,6 +73,7 @@ def make_sweep(
     language: str = "en",
     vectorizer: TextVectorizer | None = None,
     vocabulary: ArrayLike | None = None,
+    embedding_model: str | None = "auto",
     max_documents: int = 50_000,
     random_state: Seed = 0,
     n_jobs: int | None = -1,
@@ -75,22 +83,35 @@ def make_sweep(
     Parameters
     ----------
     model : str or count model
-        The model to fit at each K.
+        The model to fit at each K. By default LDA.
+    language : str
+        A two-letter code. By default English.
     vectorizer : TextVectorizer, optional
         By default, words of ``language`` that occur in two documents or more.
     vocabulary : array-like of str, optional
         The word of each column, when ``documents`` are counts.
+    embedding_model : str or None
+        The encoder for the criterion "topic_map", as in :class:`TopicMap`. Counts have none.
     max_documents : int
         Of a larger corpus, the sweep holds a random sample of this size, and a choice says so.
     n_jobs : int
         Fits at once, all cores by default. The result does not depend on it.
     """
     words = TextVectorizer(language, min_df=2) if vectorizer is None else clone(vectorizer)
-    counts = words.set_params(weighting="counts").fit_transform(documents, vocabulary=vocabulary)
+    is_counted = sparse.issparse(documents) or vocabulary is not None
+    texts = documents if is_counted else as_texts(documents)
+    counts = words.set_params(weighting="counts").fit_transform(texts, vocabulary=vocabulary)
     if k_range is None:
         k_range = range(2, 1 + min(30, max(4, counts.shape[0] // 5), most_topics(counts) - 1))
     sweep = Sweep(counts, model, k_range, words.vocabulary_, draw_seeds(random_state, 1)[0], n_jobs)
+    encoder = choose_encoder(embedding_model, words.language)
+    if encoder and not is_counted:
+        sweep.embed = functools.partial(_embed_rows, texts, encoder)
     return sweep.subsample(min(1, max_documents / counts.shape[0]), sweep.seed)
+
+
+def _embed_rows(texts: list[str], encoder: str, rows: np.ndarray) -> np.ndarray:
+    return embed_whole([texts[row] for row in rows], encoder)
 
 
 def range_of_k(counts: sparse.csr_matrix, k_min: int = 2, k_max: int = 0) -> range:

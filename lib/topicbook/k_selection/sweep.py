@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import itertools
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,8 @@ class Sweep:
         The fit at a given K depends on this alone, not on the range or on ``n_jobs``.
     rows, n_documents : ndarray and int, or None
         If ``counts`` is a sample: which rows of the corpus it holds, and how many the corpus has.
+    embed : callable, optional
+        From rows of the corpus to their embeddings. Only the criterion "topic_map" calls it.
     """
 
     counts: sparse.csr_matrix
@@ -53,6 +55,7 @@ class Sweep:
     known: dict[int, Fit] = dataclasses.field(default_factory=dict)
     rows: np.ndarray | None = None
     n_documents: int | None = None
+    embed: Callable[[np.ndarray], np.ndarray] | None = None
 
     @classmethod
     def from_labels(cls, counts: sparse.csr_matrix, labels: Mapping[int, ArrayLike]) -> Sweep:

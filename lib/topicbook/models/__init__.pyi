@@ -17,3 +17,4 @@ from .plsa import PLSA as PLSA
 from .seanmf import SeaNMF as SeaNMF
 from .text_model import TextModel as TextModel
 from .top2vec import Top2Vec as Top2Vec
+from .topic_map import TopicMap as TopicMap

@@ -78,12 +78,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         words = self.vocabulary_
         if vocabulary is not None:
             words = name_columns(self.components_, vocabulary)
-        tops = []
-        for weights in self.components_:
-            cut = np.partition(weights, -min(n, len(weights)))[-min(n, len(weights))]
-            columns = np.flatnonzero((weights >= cut) & (weights != 0))
-            tops.append(words[columns[np.argsort(-weights[columns], kind="stable")[:n]]].tolist())
-        return tops
+        return highest_words(self.components_, words, n)
 
     def top_documents(self, n: int = 5) -> list[list[int]]:
         """Return the rows of the ``n`` training documents with most weight in each topic."""
@@ -161,6 +156,16 @@ class CountModel(TopicModel):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         return tags
+
+
+def highest_words(weights: np.ndarray, words: np.ndarray, n: int) -> list[list[str]]:
+    """Return the ``n`` words of highest weight in each row, leaving out those of weight zero."""
+    tops = []
+    for row in weights:
+        cut = np.partition(row, -min(n, len(row)))[-min(n, len(row))]
+        columns = np.flatnonzero((row >= cut) & (row != 0))
+        tops.append(words[columns[np.argsort(-row[columns], kind="stable")[:n]]].tolist())
+    return tops
 
 
 def most_topics(counts: sparse.csr_matrix) -> int:

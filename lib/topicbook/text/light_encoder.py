@@ -66,13 +66,11 @@ def _fetch(name: str) -> Path:
             file = Path(huggingface_hub.hf_hub_download(ENGLISH_MINILM, name, revision=REVISION))
     except Exception as error:  # the hub's client changes its errors from release to release
         raise InputError(
-            f"The English encoder, {ENGLISH_MINILM} (23 MB), cannot be fetched from huggingface.co. "
-            "Connect once, or use the words alone: set embedding_model=None, or on the command "
-            "line -p embedding_model none."
+            f"The English encoder, {ENGLISH_MINILM} (23 MB), cannot be fetched from "
+            "huggingface.co. It needs a connection once."
         ) from error
     if hashlib.sha256(file.read_bytes()).hexdigest() != SHA256[name]:
         raise InputError(
-            f"{file.resolve()} does not have the encoder's checksum. Delete it and run again, or "
-            "use the words alone with embedding_model=None."
+            f"{file.resolve()} does not have the encoder's checksum. Delete it, and run again."
         )
     return file

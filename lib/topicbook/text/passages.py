@@ -41,7 +41,13 @@ def embed_whole(texts: Any, model: str | os.PathLike) -> np.ndarray:
     parts = [passages(text) for text in as_texts(texts)]
     if not parts:
         return np.empty((0, 0), np.float32)
-    vectors = normalize(embed([passage for own in parts for passage in own], model))
+    try:
+        vectors = normalize(embed([passage for own in parts for passage in own], model))
+    except InputError as error:
+        raise InputError(
+            f"{error}\nOr use the words alone: set embedding_model=None, or in a run "
+            "-p embedding_model none."
+        ) from error
     starts = np.cumsum([0, *map(len, parts[:-1])])
     return normalize(np.add.reduceat(vectors, starts))
 
@@ -53,7 +59,9 @@ def passages(text: str) -> list[str]:
     [100, 100]
     """
     text = " ".join(remove_html(text).split())
-    n = max(1, math.ceil(len(text.encode(errors="replace")) / PASSAGE_BYTES))
+    n = math.ceil(len(text.encode(errors="replace")) / PASSAGE_BYTES)
+    if n <= 1:
+        return [text]
     chosen = np.linspace(0, n - 1, min(n, MAX_PASSAGES)).round().astype(int).tolist()
 
     def edge(number: int) -> int:

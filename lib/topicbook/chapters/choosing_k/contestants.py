@@ -166,10 +166,13 @@ def contest(k_max: int, seed: int, slow: list[str], task: Corpus) -> pd.DataFram
         "Arun": lambda: best(lambda model: _arun(model, lengths)),
         "Deveaud": lambda: best(_deveaud),
     }
+    offline = dataclasses.replace(sweep, embed=None)
     room = min(2 * k_max, most_topics(sweep.counts))
     others: dict[str, Callable] = {
         "held-out likelihood": lambda: _held_out(sweep),
         "DBSCAN": lambda: CRITERIA["dbscan"](sweep),
+        "TopicMap": lambda: CRITERIA["topic_map"](sweep),
+        "TopicMap, words alone": lambda: CRITERIA["topic_map"](offline),
         "GSDMM's count": lambda: np.count_nonzero(
             GSDMM(room, random_state=seed).fit(sweep.counts).sizes_
         ),

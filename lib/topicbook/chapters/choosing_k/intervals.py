@@ -1,42 +1,19 @@
-"""Intervals that allow for tasks sharing a source, by leaving out one family of sources at a time.
-
-With so few sources a bootstrap's interval is too narrow, so these take the jackknife's standard
-error and Student's t.
-"""
-
-from collections.abc import Callable
+"""Intervals that allow for tasks sharing a source, by leaving out one family of them at a time."""
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from topicbook.chapters.choosing_k.contestants import OURS
 from topicbook.chapters.choosing_k.measures import families
-
-
-def _jackknife(
-    table: pd.DataFrame, measure: Callable[[pd.DataFrame], float]
-) -> tuple[float, float]:
-    """Return the standard error of a measure, and how many of those a 95% interval reaches."""
-    family = families(table)
-    n = family.nunique()
-    if n < 2:
-        return np.nan, np.nan
-    values = [measure(table[family != name]) for name in family.unique()]
-    return float(np.sqrt((n - 1) * np.var(values))), float(stats.t.ppf(0.975, n - 1))
+from topicbook.evaluation.intervals import jackknife, ratio_interval
 
 
 def error_ratios(choices: pd.DataFrame) -> pd.DataFrame:
     """Return our mean error over each rival's, on the tasks that it ran on, with a 95% interval."""
-
-    def log_ratio(pairs: pd.DataFrame) -> float:
-        return float(np.log(pairs["ours"].sum()) - np.log(pairs["error"].sum()))
-
     ours, rows = choices[choices["method"] == OURS].set_index("task")["error"], {}
     for rival, part in choices[choices["method"] != OURS].groupby("method"):
-        pairs = part.assign(ours=part["task"].map(ours))
-        error, reach = _jackknife(pairs, log_ratio)
-        rows[rival] = *np.exp(log_ratio(pairs) + np.array([0, -1, 1]) * reach * error), len(pairs)
+        interval = ratio_interval(part["task"].map(ours), part["error"], families(part))
+        rows[rival] = *interval, len(part)
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["ratio", "low", "high", "tasks"])
     return table.rename_axis("rival").sort_values(["tasks", "ratio"], ascending=False)
 
@@ -47,7 +24,7 @@ def percentage(table: pd.DataFrame, column: str) -> tuple[float, float, float]:
     Where the sources differ by more than chance, the rows count as fewer independent ones.
     """
     share, n = table[column].mean(), len(table)
-    error, reach = _jackknife(table, lambda part: part[column].mean())
+    error, reach = jackknife(table, families(table), lambda part: part[column].mean())
     if error > 0:
         n = min(n, share * (1 - share) / error**2)
     pull = reach**2 / n

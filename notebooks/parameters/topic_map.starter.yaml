@@ -1,0 +1,1 @@
+corpus: reuters-r4
