@@ -49,16 +49,34 @@ def _badge(verdict: str, count: str = "") -> str:
 
 
 def scoreboard() -> str:
-    """Return a tally of each recorded chapter's verdicts, and then its claims one by one."""
+    """Return a tally of each recorded chapter's verdicts, and then its claims one by one.
+
+    Every claim links to its evidence in both. The links are HTML, because their anchors are in a
+    notebook's output, where Sphinx does not look for targets.
+    """
+
+    def evidence(chapter: str, claim: dict, text: str) -> str:
+        return f'<a href="reproductions/{chapter}.html#claim-{claim["number"]}">{text}</a>'
+
     tallies, blocks = [], []
     for name, results in _recorded().items():
-        entry, verdicts = Paper(name).entry, [claim["verdict"] for claim in results["claims"]]
+        entry, claims = Paper(name).entry, results["claims"]
         link = f"[{entry['title']}](reproductions/{name})"
-        badges = [_badge(v, str(verdicts.count(v))) for v in Verdict if v in verdicts]
-        tallies.append([link, " ".join(badges)])
+        lines = []
+        for verdict in Verdict:
+            if numbers := [
+                evidence(name, c, f"claim&nbsp;{c['number']}")
+                for c in claims
+                if c["verdict"] == verdict
+            ]:
+                lines.append(f"{_badge(verdict, str(len(numbers)))} {', '.join(numbers)}")
+        tallies.append([link, "<br>".join(lines)])
         rows = (
-            [plain(c["claim"]), f"{_badge(c['verdict'])} <small>{plain(c['caveat'])}</small>"]
-            for c in results["claims"]
+            [
+                f"{c['number']}. {plain(c['claim'])}",
+                f"{evidence(name, c, _badge(c['verdict']))} <small>{plain(c['caveat'])}</small>",
+            ]
+            for c in claims
         )
         table = markdown_table("Claim | Verdict", rows)
         blocks.append(f"**{link}**. {entry['citation']}\n\n::::{{div}} scoreboard\n{table}::::\n")
