@@ -162,7 +162,7 @@ def inspect(source: Path, **options: Any) -> None:
 @reading_options
 @click.option("--out", type=PATH, help="A new CSV file. By default the table is printed.")
 def predict(run_dir: Path, source: Path, out: Path | None, **options: Any) -> None:
-    """Apply the classifier of a finished run to a file or folder."""
+    """Apply the classifier or the topics of a finished run to a file or folder."""
     from topicbook.report.tables import write_csv
     from topicbook.runs.predict import predict_file
 

@@ -4,6 +4,7 @@ from .catalog import make_model as make_model, model_names as model_names
 from .coherence import npmi as npmi
 from .combinedtm import CombinedTM as CombinedTM
 from .ctm import CTM as CTM
+from .description import distinctive_words as distinctive_words
 from .etm import ETM as ETM
 from .flsaw import FLSAW as FLSAW
 from .gsdmm import GSDMM as GSDMM

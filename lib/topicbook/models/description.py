@@ -10,7 +10,8 @@ from topicbook.models.neighbours import membership
 from topicbook.text.terms import count_terms
 from topicbook.text.vectorizer import TextVectorizer
 
-WORDS_IN_A_NAME = 3
+#: A name is complete at so many terms, or at so many words. Words that start alike count as one.
+MOST_TERMS, MOST_WORDS, SAME_START = 3, 4, 6
 
 
 def distinctiveness(users: sparse.csr_matrix, sizes: np.ndarray) -> np.ndarray:
@@ -59,17 +60,18 @@ def name_topics(top_words: list[list[str]]) -> list[str]:
 
     A name that an earlier topic has taken gets further terms, and at last a number.
 
-    >>> name_topics([["oil price", "oil", "opec", "barrels"], ["opec", "oil price", "gas"], []])
-    ['oil price, opec', 'opec, oil price, gas', 'topic 2']
+    >>> name_topics([["oil price", "oil", "crude tanker"], ["crude tanker", "oil price", "gas"]])
+    ['oil price, crude tanker', 'crude tanker, oil price, gas']
     """
     names, taken = [], set()
     for number, terms in enumerate(top_words):
         chosen: list[str] = []
         for term in terms:
-            words = " ".join(chosen).split()
-            if len(words) >= WORDS_IN_A_NAME and frozenset(chosen) not in taken:
+            starts = [word[:SAME_START] for word in " ".join(chosen).split()]
+            is_complete = len(chosen) >= MOST_TERMS or len(starts) >= MOST_WORDS
+            if is_complete and frozenset(chosen) not in taken:
                 break
-            if set(term.split()).isdisjoint(words):
+            if not any(word[:SAME_START] in starts for word in term.split()):
                 chosen.append(term)
         if not chosen or frozenset(chosen) in taken:
             chosen.append(f"topic {number}")

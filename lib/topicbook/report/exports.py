@@ -2,21 +2,26 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from topicbook.classification.base import TextClassifier
 from topicbook.corpus.base import Corpus
 from topicbook.models.base import TopicModel
+from topicbook.models.description import name_topics
+from topicbook.models.topic_map import TopicMap
 
 
-def topic_table(model: TopicModel, n_words: int = 20) -> pd.DataFrame:
-    """Return each topic's number of training documents and its top words."""
-    words = [" ".join(top) for top in model.top_words(n_words)]
-    sizes = np.bincount(model.labels_[model.labels_ >= 0], minlength=len(words))
-    return pd.DataFrame({"topic": range(len(words)), "documents": sizes, "top_words": words})
+def topic_table(model: TopicModel, top_words: list[list[str]] | None = None) -> pd.DataFrame:
+    """Return each topic's name, number of training documents and top words, or the given ones."""
+    top_words = top_words or model.top_words(20)
+    sizes = np.bincount(model.labels_[model.labels_ >= 0], minlength=len(top_words))
+    words = [" ".join(word.replace(" ", "_") for word in top) for top in top_words]
+    columns = {"documents": sizes, "top_words": words, "name": name_topics(top_words)}
+    return pd.DataFrame({"topic": range(len(words))} | columns)
 
 
 def document_table(
-    corpus: Corpus, known_words: np.ndarray, weights: np.ndarray, **results: object
+    corpus: Corpus, known_words: np.ndarray, weights: np.ndarray | None, **results: object
 ) -> pd.DataFrame:
     """Return every document's id and label, the input's own columns, and then the results.
 
@@ -35,6 +40,25 @@ def document_table(
             name += " (input)"
         theirs[name] = values
     return pd.concat([ours, pd.DataFrame(theirs), found], axis=1)
+
+
+def placed_table(model: TopicMap | Pipeline, corpus: Corpus, names: list[str]) -> pd.DataFrame:
+    """Return :func:`document_table` with the topic that a fitted model gives each document.
+
+    The model is a TopicMap, or a pipeline of a vectorizer and a count model.
+    """
+    if isinstance(model, TopicMap):
+        return levels_table(model, corpus, model.levels(corpus.texts, names))
+    counts = model[0].transform(corpus.documents)
+    topics = pd.Series(model[1].predict(counts))
+    columns = {"topic": topics, "topic_name": topics.map(pd.Series(names))}
+    return document_table(corpus, counts.sum(axis=1), model[1].transform(counts), **columns)
+
+
+def levels_table(model: TopicMap, corpus: Corpus, levels: pd.DataFrame) -> pd.DataFrame:
+    """Return :func:`document_table` with the columns of ``model.levels``."""
+    known_words = model.vectorizer_.transform(corpus.texts).sum(axis=1)
+    return document_table(corpus, known_words, None, **levels)
 
 
 def prediction_table(classifier: TextClassifier, corpus: Corpus, **results: object) -> pd.DataFrame:

@@ -25,7 +25,7 @@ OUTPUT_CLASSES = "topicbook tex2jax_ignore mathjax_ignore"
 def say(sentence: str, *, lead: bool = False, anchor: str = "") -> None:
     """Show a computed sentence. A lead is the answer that a page opens with."""
     target = f' id="{escape(anchor)}"' if anchor else ""
-    _display(f'<p class="{"lead-answer" if lead else "finding"}"{target}>{escape(sentence)}</p>')
+    markup(f'<p class="{"lead-answer" if lead else "finding"}"{target}>{escape(sentence)}</p>')
 
 
 def verdicts(claims: list[dict]) -> None:
@@ -36,7 +36,7 @@ def verdicts(claims: list[dict]) -> None:
         f"<small>{escape(claim['caveat'].capitalize())}</small></li>"
         for claim in claims
     )
-    _display(f'<ol class="verdicts">{items}</ol>')
+    markup(f'<ol class="verdicts">{items}</ol>')
 
 
 def estimate(mean: float, low: float, high: float, digits: int = 1) -> str:
@@ -50,7 +50,7 @@ def estimate(mean: float, low: float, high: float, digits: int = 1) -> str:
 
 def table(frame: pd.DataFrame, caption: str, digits: int = 3) -> None:
     """Show a table under its caption. A named index becomes the first columns."""
-    _display(table_html(frame, caption, digits))
+    markup(table_html(frame, caption, digits))
 
 
 def figure(drawing: Figure, caption: str) -> None:
@@ -62,7 +62,7 @@ def figure(drawing: Figure, caption: str) -> None:
     small = io.BytesIO()
     Image.open(png).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT).save(small, "png")
     source = "data:image/png;base64," + base64.b64encode(small.getvalue()).decode()
-    _display(
+    markup(
         f'<figure><img src="{source}" alt="{escape(str(drawing.get_label()))}" '
         f'width="{round(100 * drawing.get_figwidth())}">'
         f"<figcaption>{escape(caption)}</figcaption></figure>"
@@ -78,9 +78,15 @@ def confusion(matrix: pd.DataFrame, caption: str) -> None:
     table(pd.concat({"predicted class": numbered}, axis=1), caption, digits=0)
 
 
-def topics(model: TopicModel, corpus: Corpus, caption: str, n_documents: int = 2) -> None:
+def topics(
+    model: TopicModel,
+    corpus: Corpus,
+    caption: str,
+    n_documents: int = 2,
+    top_words: list[list[str]] | None = None,
+) -> None:
     """Show each topic's size, top words and the openings of its top documents in ``corpus``."""
-    rows = zip(model.top_words(10), model.top_documents(n_documents), strict=True)
+    rows = zip(top_words or model.top_words(10), model.top_documents(n_documents), strict=True)
     sizes, items = topic_table(model)["documents"], []
     for topic, (words, documents) in sorted(enumerate(rows), key=lambda row: -sizes[row[0]]):
         passages = "".join(
@@ -89,14 +95,15 @@ def topics(model: TopicModel, corpus: Corpus, caption: str, n_documents: int = 2
         )
         items.append(
             f'<div class="topic-card"><b>Topic {topic}</b> <small>{sizes[topic]:,} '
-            f"documents</small><p>{escape(spell(words))}</p><ul>{passages}</ul></div>"
+            f"documents</small><p>{escape(spell(words[:10]))}</p><ul>{passages}</ul></div>"
         )
     more = (
         f"<details><summary>{len(items) - 8} smaller topics</summary>{''.join(items[8:])}</details>"
     )
     cards = "".join(items[:8]) + more if len(items) > 10 else "".join(items)
-    _display(f'<p class="table-caption">{escape(caption)}</p>{cards}')
+    markup(f'<p class="table-caption">{escape(caption)}</p>{cards}')
 
 
-def _display(html: str) -> None:
+def markup(html: str) -> None:
+    """Show HTML. Any text of a user's in it must be escaped already."""
     display({"text/html": f'<div class="{OUTPUT_CLASSES}">{html}</div>'}, raw=True)

@@ -33,14 +33,16 @@ def run_notebook(
     with folders.replacing(out, overwrite) as scratch:
         environment = {
             folders.OUTPUT_VARIABLE: str(scratch),
-            folders.PROTECTED_VARIABLE: "" if overwrite else str(out),
+            folders.EARLIER_VARIABLE: str(out),
+            folders.OVERWRITE_VARIABLE: "yes" * overwrite,
         }
         notebook = execute(parameters.notebook_path(name), values, environment)
         folders.update_results(scratch, **record)
         results = folders.read_results(scratch) or {}
         _remove_paths(notebook, {key: results["parameters"][key] for key in values})
         nbformat.write(notebook, scratch / folders.NOTEBOOK)
-        (scratch / "report.html").write_text(report_html(notebook, results), "utf-8")
+        files = [file.name for file in scratch.glob("[!.]*")]
+        (scratch / "report.html").write_text(report_html(notebook, results, files), "utf-8")
     return results
 
 

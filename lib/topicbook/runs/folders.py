@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +19,10 @@ from topicbook.runs.cleanup import SCRATCH, remove_abandoned, scratch_folder
 FORMAT = 2
 RESULTS, NOTEBOOK = "results.json", "notebook.ipynb"
 #: These tell a notebook where to write, and which earlier run its results are going to replace.
-OUTPUT_VARIABLE, PROTECTED_VARIABLE = "TOPICBOOK_OUTPUT", "TOPICBOOK_REPLACES"
+OUTPUT_VARIABLE, EARLIER_VARIABLE = "TOPICBOOK_OUTPUT", "TOPICBOOK_REPLACES"
+OVERWRITE_VARIABLE = "TOPICBOOK_OVERWRITE"
+#: The files that a user is meant to edit. A run reads them, and never discards what they say.
+EDITABLE = TOPIC_NAMES, TO_LABEL = "topic-names.csv", "to-label.csv"
 
 
 def read_results(folder: Path) -> dict[str, Any] | None:
@@ -82,8 +86,8 @@ def check_replaceable(folder: Path, new: dict[str, Any]) -> None:
             cause += ", but with other texts or labels, or of the other kind of notebook"
     elif edited := [
         name
-        for name, checksum in old["file_checksums"].items()
-        if (folder / name).is_file() and _checksum(folder / name) != checksum
+        for name, written in old["file_checksums"].items()
+        if name not in EDITABLE and (folder / name).is_file() and checksum(folder / name) != written
     ]:
         cause = f"holds files that were edited after the run: {', '.join(edited)}"
     else:
@@ -91,7 +95,8 @@ def check_replaceable(folder: Path, new: dict[str, Any]) -> None:
     raise InputError(f"{folder} {cause}. Choose another --out, or add --overwrite to replace it.")
 
 
-def _checksum(file: Path) -> str:
+def checksum(file: Path) -> str:
+    """Return the SHA-256 of a file."""
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
@@ -102,13 +107,22 @@ def _publish(scratch: Path, folder: Path) -> None:
         raise InputError(
             f"{folder / min(theirs)} was not written by topicbook. Move it, and run again."
         )
-    checksums = {name: _checksum(scratch / name) for name in sorted(names - {RESULTS})}
+    checksums = {name: checksum(scratch / name) for name in sorted(names - {RESULTS})}
     update_results(scratch, files=sorted(names), file_checksums=checksums)
+    _keep_edits(folder, ours, (read_results(scratch) or {}).get("carried_over", {}))
     stale = (ours & _contents(folder)) - names
     for name in [RESULTS, *checksums]:
         (scratch / name).replace(folder / name)
     for name in stale:
         (folder / name).unlink()
+
+
+def _keep_edits(folder: Path, ours: set[str], carried_over: dict[str, str]) -> None:
+    """Move aside each editable file, unless the new run has taken over all that it says now."""
+    for file in (folder / name for name in ours.intersection(EDITABLE)):
+        if file.is_file() and checksum(file) != carried_over.get(file.name):
+            spares = (file.with_stem(f"{file.stem}-earlier-{n}") for n in itertools.count(1))
+            file.rename(next(spare for spare in spares if not spare.exists()))
 
 
 def update_results(folder: Path, **fields: Any) -> None:

@@ -9,10 +9,11 @@ from topicbook.runs.replication import Replication
 from topicbook.runs.run import Run
 
 
-def start(name: str, namespace: dict[str, Any]) -> Run:
+def start(name: str, namespace: dict[str, Any], *, labels_may_change: bool = False) -> Run:
     """Check the parameters in a notebook's ``globals()``, convert them in place, and open the run.
 
     A shared parameter, such as ``label`` or ``seed``, has its default unless the notebook sets it.
+    With ``labels_may_change``, it may replace a run of the same texts with other labels.
     """
     name = parameters.notebooks_called(name)[0]
     values = {key: namespace.get(key, p.default) for key, p in parameters.declared(name).items()}
@@ -23,4 +24,4 @@ def start(name: str, namespace: dict[str, Any]) -> Run:
     settings = parameters.check(name, values)
     namespace.update({key: settings[key] for key in parameters.own_parameters(name)})
     kind = Replication if name.startswith(parameters.REPLICATIONS) else Run
-    return kind(Path(name).name, settings)
+    return kind(Path(name).name, settings, labels_may_change)

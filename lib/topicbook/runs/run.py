@@ -12,6 +12,7 @@ import joblib
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 
 from topicbook import cache
 from topicbook.classification.base import TextClassifier
@@ -23,14 +24,16 @@ from topicbook.evaluation.splits import leaked
 from topicbook.extras import has_neural, how_to_install, package_versions
 from topicbook.models.base import TopicModel
 from topicbook.models.catalog import make_model
+from topicbook.models.description import distinctive_words, name_topics
 from topicbook.paths import names_a_file
 from topicbook.report import show
-from topicbook.report.exports import prediction_table, topic_table
+from topicbook.report.exports import placed_table, prediction_table, topic_table
 from topicbook.report.tables import write_csv
 from topicbook.runs import folders
 from topicbook.runs.corpora import open_corpora
-from topicbook.runs.saved import save_classifier
+from topicbook.runs.saved import save_classifier, save_model
 from topicbook.tasks import use_scheduler
+from topicbook.text.vectorizer import TextVectorizer
 
 
 class Run:
@@ -44,11 +47,15 @@ class Run:
         The shared parameters of those names.
     folder : Path or None
         Where results go: ``topicbook run`` sets it through the variable ``TOPICBOOK_OUTPUT``.
+    earlier : Path or None
+        The folder that they will move to, which may hold an earlier run.
     """
 
     is_replication = False
 
-    def __init__(self, name: str, settings: dict[str, Any]) -> None:
+    def __init__(
+        self, name: str, settings: dict[str, Any], labels_may_change: bool = False
+    ) -> None:
         self.began = time.monotonic()
         self.name, self.settings = name, settings
         self.seed, self.n_jobs = settings["seed"], settings["n_jobs"]
@@ -61,13 +68,18 @@ class Run:
             "names": [corpus.name for corpus in self.corpora],
             "notes": [note for corpus in self.corpora for note in corpus.notes],
             "text_columns": self.corpora[0].text_columns,
-            "content": [cache.content_hash(c.documents, c.labels) for c in self.corpora],
+            "content": [
+                cache.content_hash(c.documents, None if labels_may_change else c.labels)
+                for c in self.corpora
+            ],
             "answer": {},
             "claims": [],
             "corpora": {c.name: c.summary() | {"checksums": c.checksums} for c in self.corpora},
         }
-        if earlier := os.environ.get(folders.PROTECTED_VARIABLE):  # refuse before all the work
-            folders.check_replaceable(Path(earlier), self.results)
+        self.earlier = Path(path) if (path := os.environ.get(folders.EARLIER_VARIABLE)) else None
+        self.overwrite = bool(os.environ.get(folders.OVERWRITE_VARIABLE))
+        if self.earlier and not self.overwrite:  # refuse before all the work
+            folders.check_replaceable(self.earlier, self.results)
         if settings["scheduler"]:
             use_scheduler(settings["scheduler"])
 
@@ -114,12 +126,36 @@ class Run:
         return table
 
     def topics(
-        self, model: TopicModel, corpus: Corpus, caption: str, documents: pd.DataFrame
+        self,
+        model: TopicModel,
+        corpus: Corpus,
+        caption: str,
+        documents: pd.DataFrame,
+        top_words: list[list[str]] | None = None,
     ) -> None:
-        """Show the topics of a model fitted to ``corpus``, and save them and ``documents``."""
-        show.topics(model, corpus, caption, n_documents=2 if self.settings["show_documents"] else 0)
-        self.save_table("topics", topic_table(model))
+        """Show the topics of a model fitted to ``corpus``, and save them and ``documents``.
+
+        ``top_words`` takes the place of the model's own.
+        """
+        top_words = top_words or model.top_words(20)
+        show.topics(model, corpus, caption, 2 if self.settings["show_documents"] else 0, top_words)
+        self.save_table("topics", topic_table(model, top_words))
         self.save_table("documents", documents)
+
+    def save_topics(
+        self, words: TextVectorizer, model: TopicModel, corpus: Corpus, caption: str
+    ) -> None:
+        """Show a count model's topics by their distinctive words, and save all for ``predict``.
+
+        ``words`` is the fitted vectorizer that gave the counts of ``corpus``.
+        """
+        top_words = distinctive_words(words, corpus.documents, model.labels_, 20)
+        top_words += [[]] * (len(model.components_) - len(top_words))  # those with no document
+        self.results["topic_names"] = names = name_topics(top_words)
+        pipeline = make_pipeline(words, model)
+        self.topics(model, corpus, caption, placed_table(pipeline, corpus, names), top_words)
+        if self.folder:
+            save_model(pipeline, self.folder)
 
     def fit_and_save(self, classifier: TextClassifier, corpus: Corpus) -> TextClassifier:
         """Fit the classifier that the user keeps, save it and its predictions, and show its topics.

@@ -1,4 +1,4 @@
-"""A run's classifier on disk, in skops's format, which runs no code on loading."""
+"""A run's classifier or topic model on disk, in skops's format, which runs no code on loading."""
 
 import io
 import json
@@ -6,16 +6,24 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from sklearn.pipeline import Pipeline
+
 from topicbook import classification, models
 from topicbook.classification.base import TextClassifier
 from topicbook.classification.baselines import WordClassifier
 from topicbook.classification.blend import ChiSquaredScaler
 from topicbook.errors import InputError
+from topicbook.models.neighbours import Vectors, VectorSpace
+from topicbook.models.topic_map import TopicMap
+from topicbook.models.topic_tree import TopicTree
 from topicbook.runs.folders import read_results
 from topicbook.text.format_1 import Format1Vectorizer
 from topicbook.text.vectorizer import TextVectorizer
 
-CLASSIFIER = "classifier.skops"
+CLASSIFIER, MODEL = "classifier.skops", "model.skops"
+#: The parts of saved estimators that have no public name.
+PARTS: list[type] = [TextVectorizer, Format1Vectorizer, ChiSquaredScaler, WordClassifier]
+PARTS += [TopicTree, Vectors, VectorSpace]
 #: A skops file names each class by its module. For each earlier format of a run's folder, these
 #: are the names that have changed, and the classes that take their place today. A parameter that a
 #: class has gained since needs no entry, because its default is an attribute of the class.
@@ -29,11 +37,18 @@ MIGRATIONS: dict[int, dict[str, type]] = {
 
 def save_classifier(classifier: TextClassifier, folder: Path) -> None:
     """Write a fitted classifier into a run's folder, whose record gives the format's version."""
+    _save(classifier, folder / CLASSIFIER)
+
+
+def save_model(model: TopicMap | Pipeline, folder: Path) -> None:
+    """Write a TopicMap, or a pipeline of a vectorizer and a count model, into a run's folder."""
+    _save(model, folder / MODEL)
+
+
+def _save(estimator: Any, file: Path) -> None:
     import skops.io
 
-    skops.io.dump(
-        classifier, folder / CLASSIFIER, compression=zipfile.ZIP_DEFLATED, compresslevel=1
-    )
+    skops.io.dump(estimator, file, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def load_classifier(folder: str | Path) -> TextClassifier:
@@ -41,20 +56,28 @@ def load_classifier(folder: str | Path) -> TextClassifier:
 
     Only topicbook's own estimators, and the types that skops trusts, are rebuilt.
     """
+    return _load(Path(folder, CLASSIFIER), "classifier. Only the classifying notebooks save one")
+
+
+def load_model(folder: str | Path) -> TopicMap | Pipeline:
+    """Return the topic model of a finished run. ``predict`` gives the topics of new texts.
+
+    ``topic_map`` saves a TopicMap, and ``aicdr`` a pipeline of a vectorizer and a model.
+    """
+    return _load(Path(folder, MODEL), "topic model. Run topic_map or aicdr to save one")
+
+
+def _load(file: Path, what: str) -> Any:
     import skops.io
 
-    file = Path(folder, CLASSIFIER)
     if (results := read_results(file.parent)) is None:
-        raise InputError(f"{folder} is not the folder of a finished run.")
+        raise InputError(f"{file.parent} is not the folder of a finished run.")
     if not file.is_file():
-        raise InputError(
-            f"The run in {folder} has no classifier. Only the classifying notebooks save one."
-        )
+        raise InputError(f"The run in {file.parent} has no {what}.")
     public = [
         getattr(package, name) for package in (classification, models) for name in dir(package)
     ]
-    trusted = [kind for kind in public if isinstance(kind, type)]
-    trusted += [TextVectorizer, Format1Vectorizer, ChiSquaredScaler, WordClassifier]
+    trusted = [kind for kind in public if isinstance(kind, type)] + PARTS
     moved = MIGRATIONS.get(results["topicbook_format"])
     try:
         return skops.io.load(_renamed(file, moved) if moved else file, trusted=trusted)
