@@ -2,6 +2,11 @@
 format: jb-book
 root: index
 parts:
+  - caption: On your own texts
+    chapters:
+      - file: guide/which-method
+      - file: methods/topic_map
+      - file: methods/classify
   - caption: Four papers
     chapters:
       - file: methods/aicdr
@@ -14,7 +19,8 @@ parts:
       - file: reproductions/entm_ts
   - caption: Beyond the papers
     chapters:
-      - file: guide/which-method
+      - file: reproductions/topic_map
+      - file: reproductions/classify
       - file: reproductions/choosing_k
       - file: reproductions/classifier_contest
       - file: explore/k
@@ -39,6 +45,8 @@ parts:
     chapters:
       - file: guide/install
       - file: guide/your-corpus
+      - file: guide/topics
+      - file: guide/classifying
       - file: guide/files
       - file: guide/languages
       - file: guide/parameters

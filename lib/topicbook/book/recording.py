@@ -23,6 +23,8 @@ from topicbook.runs.cleanup import scratch_folder
 from topicbook.runs.execute import run_notebook
 
 RECORDED = PROJECT / "book" / "reproductions"
+#: These tables quote the corpus, so no recording keeps them.
+WITH_PASSAGES = {"documents.csv", "reading-list.csv", "to-label.csv", "probably-mislabelled.csv"}
 
 
 def page_name(name: str) -> str:
@@ -55,7 +57,7 @@ def record(name: str) -> Path:
             page = notebooks.with_outputs(source, notebooks.read(run / folders.NOTEBOOK))
             nbformat.write(page, kept / folders.NOTEBOOK)
             for file in [run / folders.RESULTS, *run.glob("*.csv")]:
-                if file.name != "documents.csv":
+                if file.name not in WITH_PASSAGES:
                     shutil.copy(file, kept)
     return target
 

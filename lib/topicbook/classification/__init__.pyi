@@ -1,7 +1,11 @@
-from . import word_groups as word_groups
+from . import screening as screening, word_groups as word_groups
 from .base import fit_topics as fit_topics
 from .baselines import make_baseline as make_baseline
-from .blend import Blend as Blend, BlendedClassifier as BlendedClassifier
+from .blend import (
+    Blend as Blend,
+    BlendedClassifier as BlendedClassifier,
+    member_scores as member_scores,
+)
 from .evaluation import (
     classification_scores as classification_scores,
     evaluate as evaluate,
@@ -19,6 +23,7 @@ from .latent_topics import (
     index_by_topics as index_by_topics,
 )
 from .lean import LeanTopicClassifier as LeanTopicClassifier
+from .predictions import fit_and_predict as fit_and_predict
 from .topic_informed import (
     TopicInformedClassifier as TopicInformedClassifier,
     topic_model_grid as topic_model_grid,

@@ -7,12 +7,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
+from scipy import sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from topicbook.classification.calibration import class_scores
 from topicbook.corpus.copies import link_documents
 from topicbook.errors import InputError
 from topicbook.evaluation.splits import check_classes
@@ -25,13 +26,17 @@ from topicbook.text.vectorizer import TextVectorizer
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """The labelled documents of one fit: as given, as counts, and with class numbers from 0."""
+    """The labelled documents of one fit: as given, as counts, and with class numbers from 0.
+
+    ``unlabelled`` holds the other documents that ``fit`` was given.
+    """
 
     documents: Any
     counts: sparse.csr_matrix
     y: np.ndarray
     groups: np.ndarray | None
     seed: int
+    unlabelled: Any = None
 
     @functools.cached_property
     def linked(self) -> np.ndarray:
@@ -61,10 +66,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     topic_model_ : TopicModel
     classifier_ : estimator
         The last stage, which sees features and class numbers.
+    calibration_ : (float, ndarray), or None
+        A weight and offsets that turn ``raw_scores`` into probabilities. A run sets it on the
+        classifier that it saves, which then predicts the most probable class.
     """
 
     #: With scikit-learn's metadata routing on, the groups of a cross-validation reach ``fit``.
     __metadata_request__fit: ClassVar = {"groups": True}
+    calibration_ = None  # type: tuple[float, np.ndarray] | None
 
     language: str = "en"
     stop_words: Any = True
@@ -91,26 +100,49 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             settings, a group stays on one side of the split. So do copies and near copies of a
             text, with or without ``groups``.
         """
-        documents, labels, known = drop_unlabelled(as_documents(X, vocabulary is not None), y)
+        every = as_documents(X, vocabulary is not None)
+        documents, labels, known = drop_unlabelled(every, y)
         own_groups = None if groups is None else np.asarray(groups, dtype=object)
         if own_groups is not None:
             if own_groups.shape != known.shape:
                 raise InputError(f"Got {len(known):,} documents and {own_groups.size:,} groups.")
             own_groups = own_groups[known]
-        self.n_unlabelled_ = int((~known).sum())
+        self.n_unlabelled_, self.calibration_ = int((~known).sum()), None
         check_classes(labels)
         self.classes_, numbers = np.unique(labels, return_inverse=True)
         given = self._default_vectorizer() if self.vectorizer is None else clone(self.vectorizer)
         self.vectorizer_ = given.set_params(weighting="counts")
         counts = self.vectorizer_.fit_transform(documents, vocabulary=vocabulary)
         (seed,) = draw_seeds(self.random_state, 1)
-        self._fit(TrainingSet(documents, counts, numbers, own_groups, seed))
+        others = take_rows(every, np.flatnonzero(~known))
+        self._fit(TrainingSet(documents, counts, numbers, own_groups, seed, others))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the class of each document."""
+        if self.calibration_:
+            return self.classes_[self.probabilities(X).argmax(axis=1)]
         features = self._features_of(X)
         return self.classes_[self.classifier_.predict(features)]
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether :meth:`probabilities` can be called."""
+        return self.calibration_ is not None
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        """Return the calibrated probability of each class, of shape (n_documents, n_classes)."""
+        if self.calibration_ is None:
+            raise InputError("Only a classifier that a run has saved is calibrated.")
+        weight, offsets = self.calibration_
+        return special.softmax(weight * self.raw_scores(X) + offsets, axis=1)
+
+    def raw_scores(self, X: Any) -> np.ndarray:
+        """Return a score for each document and class, on a scale that is like log odds."""
+        features = self._features_of(X)
+        if hasattr(self.classifier_, "decision_function"):
+            return class_scores(self.classifier_.decision_function(features))
+        return class_scores(np.log(self.classifier_.predict_proba(features) + 0.01))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return a score per document and class; with two classes, one that favours the second."""

@@ -1,13 +1,11 @@
 """A blend of linear classifiers that each see a document in another way."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
-from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.feature_selection import chi2
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import ComplementNB
@@ -18,25 +16,29 @@ from sklearn.svm import LinearSVC
 from topicbook.classification.base import (
     TextClassifier,
     TrainingSet,
-    class_weights,
     default_topic_count,
     fit_topics,
+    take_rows,
 )
-from topicbook.classification.latent_topics import index_by_topics
+from topicbook.classification.calibration import class_scores, fit_weights
+from topicbook.classification.views import Views
+from topicbook.errors import InputError
 from topicbook.evaluation.folds import inner_folds
 from topicbook.extras import has_neural
-from topicbook.text.embeddings import MULTILINGUAL_MINILM, embed
+from topicbook.text.passages import choose_encoder
 from topicbook.text.tokens import as_texts
 from topicbook.text.vectorizer import TextVectorizer
+
+#: At most so many unlabelled documents help to learn the views.
+MOST_UNLABELLED = 5000
 
 
 @dataclass(repr=False, eq=False)
 class Blend(ClassifierMixin, BaseEstimator):
     """Add the class scores of several classifiers, each fed its own view, under learned weights.
 
-    The weights are not negative. They maximise the likelihood of out-of-fold scores, with rare
-    classes weighing more, and are drawn toward being equal, which matters when labels are few. One
-    more weight, on the logarithm of a class's size, undoes any common bias of the members.
+    The weights are those under which out-of-fold scores give the best probabilities. So the blend's
+    own probabilities are calibrated.
     """
 
     members: dict[str, Any]
@@ -56,21 +58,16 @@ class Blend(ClassifierMixin, BaseEstimator):
             held_out[test] = _scores(fitted, {name: view[test] for name, view in views.items()})
             is_validated[test] = True
         self.scales_ = np.maximum(held_out.std(axis=(0, 1)), 1e-9)
-        scaled, sizes = held_out / self.scales_, np.log(np.bincount(y))
-        shares = class_weights(y)[y] * is_validated  # with no fold at all, the weights stay equal
-
-        def loss(all_weights: np.ndarray) -> float:
-            weights, scores = all_weights[1:], scaled @ all_weights[1:] + all_weights[0] * sizes
-            likelihood = special.log_softmax(scores, axis=1)[np.arange(len(y)), y]
-            return -shares @ likelihood + 10 * ((weights - weights.mean()) ** 2).sum()
-
-        n = len(self.members)
-        best = optimize.minimize(loss, [0] + [0.5] * n, bounds=[(-3, 3)] + [(1e-3, 10)] * n).x
-        self.offsets_, self.weights_ = best[0] * sizes, best[1:]
+        self.weights_, self.offsets_ = fit_weights(
+            held_out[is_validated] / self.scales_,
+            y[is_validated],
+            np.bincount(y),
+            doubtful=[name == "style" for name in self.members],
+        )
         return self
 
     def predict_proba(self, views: dict[str, Any]) -> np.ndarray:
-        """Return class probabilities. They are tilted toward the rare classes."""
+        """Return the calibrated probability of each class."""
         scores = _scores(self.members_, views) @ (self.weights_ / self.scales_)
         return special.softmax(scores + self.offsets_, axis=1)
 
@@ -81,13 +78,13 @@ class Blend(ClassifierMixin, BaseEstimator):
 
 def _scores(members: dict[str, Any], views: dict[str, Any]) -> np.ndarray:
     """Return centred scores of shape (n_documents, n_classes, n_members)."""
-    layers = []
-    for name, member in members.items():
-        scores = getattr(member, "decision_function", None) or member.predict_log_proba
-        layer = scores(views[name])
-        layer = np.column_stack([-layer, layer]) if layer.ndim == 1 else layer
-        layers.append(layer - layer.mean(axis=1, keepdims=True))
-    return np.dstack(layers)
+    return np.dstack([member_scores(member, views[name]) for name, member in members.items()])
+
+
+def member_scores(member: Any, view: Any) -> np.ndarray:
+    """Return the scores that a fitted ``member`` of a blend gives each class, from its ``view``."""
+    scores = getattr(member, "decision_function", None) or member.predict_log_proba
+    return class_scores(scores(view))
 
 
 def chi_squared(X: sparse.csr_matrix, y: np.ndarray) -> np.ndarray:
@@ -110,18 +107,23 @@ class ChiSquaredScaler(TransformerMixin, BaseEstimator):
 
 @dataclass(repr=False, eq=False)
 class BlendedClassifier(TextClassifier):
-    """The classifier to start with: words, letters, topics and sentence embeddings, blended.
+    """The classifier to start with: words, letters, topics, embeddings and style, blended.
 
     Its members are linear SVMs on TF-IDF, on the same with words weighted by chi-squared, and on
-    character n-grams; complement naive Bayes; and logistic regressions on indexing by LDA and on
-    embeddings. Letters and embeddings come from the raw text, whatever the vectorizer leaves out.
-    It aims at macro F1, so it favours rare classes.
+    runs of letters; complement naive Bayes; and logistic regressions on indexing by LDA, on
+    embeddings and on plain measures of style. With just two classes, one SVM on words, pairs of
+    words, letters and embeddings together ranks better, and takes the place of all but the style.
+
+    It predicts the most probable class. Unlabelled documents that are passed to ``fit`` help it to
+    learn which words are rare. Letters, pairs and embeddings come from the raw text, whatever the
+    vectorizer leaves out.
 
     Parameters
     ----------
     embedding_model : str, or None
-        A hub name or a folder. "auto" is a multilingual MiniLM if the neural extra is installed
-        and the documents are texts, and otherwise none.
+        A hub name or a folder. The default, "auto", is a small encoder for English that is fetched
+        once. For other languages it is a multilingual one if the neural extra is installed, and
+        otherwise none. ``None`` needs no connection.
     vectorizer : TextVectorizer, optional
         By default, all stems of ``language``.
 
@@ -139,19 +141,28 @@ class BlendedClassifier(TextClassifier):
     """
 
     embedding_model: str | None = "auto"
+    is_calibrated = True
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return class probabilities. They are tilted toward the rare classes."""
+        """Return the calibrated probability of each class."""
         features = self._features_of(X)
         return self.classifier_.predict_proba(features)
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        """Return the same as :meth:`predict_proba`."""
+        return self.predict_proba(X)
+
+    def views(self, X: Any) -> dict[str, Any]:
+        """Return the matrix that each member of the blend sees, by the member's name."""
+        return self._features_of(X)
 
     def has_evidence(self, X: Any) -> np.ndarray:
         """Tell for each document whether it has known words or letters, or can be embedded."""
         evidence = super().has_evidence(X)
-        if self.letters_ is not None:
-            texts = as_texts(X)
-            evidence |= self.letters_.transform(_first_characters(texts)).getnnz(axis=1) > 0
-            evidence |= [bool(self.embedding_model_ and text.strip()) for text in texts]
+        if self.views_.readers_ and not evidence.all():
+            texts = take_rows(as_texts(X), np.flatnonzero(~evidence))
+            can_be_embedded = [bool(self.embedding_model_ and text.strip()) for text in texts]
+            evidence[~evidence] = self.views_.knows_letters(texts) | can_be_embedded
         return evidence
 
     def _default_vectorizer(self) -> TextVectorizer:
@@ -159,56 +170,50 @@ class BlendedClassifier(TextClassifier):
 
     def _fit(self, train: TrainingSet) -> None:
         documents, counts, y, seed = train.documents, train.counts, train.y, train.seed
-        self.embedding_model_ = self.embedding_model
-        if self.embedding_model == "auto":
-            self.embedding_model_ = (
-                MULTILINGUAL_MINILM if has_neural() and isinstance(documents, list) else None
+        language, are_texts = self.vectorizer_.language, isinstance(documents, list)
+        self.embedding_model_ = choose_encoder(self.embedding_model, language)
+        if self.embedding_model == "auto" and not (
+            are_texts and (language == "en" or has_neural())
+        ):
+            self.embedding_model_ = None
+        if self.embedding_model_ and not are_texts:
+            raise InputError("An encoder needs raw text, and these documents are counts.")
+        if are_texts and train.unlabelled:
+            documents = (
+                documents + train.unlabelled[:: 1 + len(train.unlabelled) // MOST_UNLABELLED]
             )
-        k = default_topic_count(y, counts)
+            counts = self.vectorizer_.fit_transform(documents)
+        k = default_topic_count(y, counts[: len(y)])
         self.topic_model_ = fit_topics(
-            "lda", documents, counts, self.vectorizer_, n_components=k, random_state=seed
+            "lda",
+            train.documents,
+            counts[: len(y)],
+            self.vectorizer_,
+            n_components=k,
+            random_state=seed,
         )
-        self.tfidf_ = TfidfTransformer(sublinear_tf=True).fit(counts)
-        self.letters_, letters = None, None
-        if isinstance(documents, list):
-            lengths = (1, 2) if self.vectorizer_.language == "zh" else (4, 4)
-            self.letters_ = TfidfVectorizer(
-                analyzer="char_wb", ngram_range=lengths, sublinear_tf=True, max_features=100_000
-            )
-            letters = self.letters_.fit_transform(_first_characters(documents))
-        views = self._features(documents, counts, letters)
+        self.views_ = Views(language, self.embedding_model_, together=len(self.classes_) == 2)
+        self.views_.fit(documents, counts, self.topic_model_.components_)
+
+        views = self._features(train.documents, counts[: len(y)])
         svm = LinearSVC(class_weight="balanced", tol=1e-2, random_state=seed)
         members = {
+            "together": svm,
             "words": svm,
             "telling words": make_pipeline(ChiSquaredScaler(), svm),
             "letters": svm,
             "naive Bayes": ComplementNB(alpha=0.3),
             "topics": make_pipeline(StandardScaler(), dense_classifier(0.1)),
             "embeddings": dense_classifier(10),
+            "style": dense_classifier(1),
         }
         blend = Blend({name: members[name] for name in views}, seed)
         self.classifier_ = blend.fit(views, y, train.linked)
         shares = self.classifier_.weights_ / self.classifier_.weights_.sum()
         self.weights_ = dict(zip(views, shares.tolist(), strict=True))
 
-    def _features(self, documents: Any, counts: sparse.csr_matrix, letters: Any = None) -> dict:
-        views = dict.fromkeys(
-            ["words", "telling words", "naive Bayes"], self.tfidf_.transform(counts)
-        )
-        if self.letters_ is not None:
-            known = letters is not None
-            views["letters"] = (
-                letters if known else self.letters_.transform(_first_characters(documents))
-            )
-        views["topics"] = np.sqrt(index_by_topics(counts, self.topic_model_.components_))
-        if self.embedding_model_:
-            views["embeddings"] = normalize(embed(documents, self.embedding_model_))
-        return views
-
-
-def _first_characters(texts: list[str]) -> list[str]:
-    """Return the first 3,000 characters of each text, in one Unicode form."""
-    return [unicodedata.normalize("NFKC", text)[:3000] for text in texts]
+    def _features(self, documents: Any, counts: sparse.csr_matrix) -> dict[str, Any]:
+        return self.views_.transform(documents, counts)
 
 
 def dense_classifier(cost: float) -> LogisticRegression:

@@ -15,16 +15,24 @@ from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from topicbook.classification import word_groups
-from topicbook.classification.base import TextClassifier, TrainingSet, fit_topics
+from topicbook.classification import linear_groups, word_groups
+from topicbook.classification.base import (
+    TextClassifier,
+    TrainingSet,
+    default_topic_count,
+    fit_topics,
+)
 from topicbook.errors import InputError
 from topicbook.evaluation.folds import inner_folds
-from topicbook.models.base import TopicModel, check_positive, most_topics
+from topicbook.models.base import TopicModel, check_positive
 from topicbook.text.languages import min_letters
 from topicbook.text.vectorizer import TextVectorizer
 from topicbook.text.weighting import weigh
 
 WordLists = Mapping[str, Sequence[str]] | Sequence[Sequence[str]]
+#: ENTM-TS's sizes where none is given: the paper's for its forests, and ours for linear scoring.
+PAPER_SIZES: dict[str, Any] = {"n_words": 20, "group_size": 10, "max_groups": 10}
+LINEAR_SIZES = {"n_words": 100, "group_size": 50, "max_groups": 1000}
 
 
 def stem_vectorizer(language: str, stop_words: Any = True) -> TextVectorizer:
@@ -97,8 +105,8 @@ class TopicSelector(WordSelector):
     """
 
     n_components: int | None = None
-    n_words: int = 20
-    max_groups: int = 20
+    n_words: int | None = 20
+    max_groups: int | None = 20
     groups: WordLists | None = None
     scoring: str = "out-of-bag"
     store_steps: bool = False
@@ -121,10 +129,17 @@ class TopicSelector(WordSelector):
             yield forest.predict_proba(frequencies[:, columns])
 
     def _default_vectorizer(self) -> TextVectorizer:
-        return stem_vectorizer(self.language, self.stop_words)
+        words = stem_vectorizer(self.language, self.stop_words)
+        return words.set_params(min_df=1, min_length=None) if self.scoring == "linear" else words
+
+    def _size(self, name: str) -> int:
+        if getattr(self, name) is None:
+            return (LINEAR_SIZES if self.scoring == "linear" else PAPER_SIZES)[name]
+        check_positive(self, name)
+        return getattr(self, name)
 
     def _fit(self, train: TrainingSet) -> None:
-        check_positive(self, "n_words", "max_groups")
+        max_groups = self._size("max_groups")
         counts, y, linked, seed = train.counts, train.y, train.linked, train.seed
         if not inner_folds(y, linked, 2, seed):  # each class is one set, so none can be held out
             linked = np.arange(len(y))
@@ -142,7 +157,8 @@ class TopicSelector(WordSelector):
         ]
         self.accumulated_scores_: list[float] = []
         self.steps_: list[tuple] = []
-        steps = word_groups.accumulate(X, y, linked, ranked[: self.max_groups], seed)
+        way = linear_groups if self.scoring == "linear" else word_groups
+        steps = way.accumulate(X, y, linked, ranked[:max_groups], seed)
         for n, (columns, forest, score) in enumerate(steps, 1):
             if self.store_steps:
                 self.steps_.append((columns, forest))
@@ -152,10 +168,13 @@ class TopicSelector(WordSelector):
         self.words_ = vocabulary[self.columns_]
 
     def _word_lists(self, train: TrainingSet) -> Mapping[str, Sequence[str]]:
-        k = min(20, most_topics(train.counts)) if self.n_components is None else self.n_components
+        n_words, k = self._size("n_words"), self.n_components
+        if k is None:
+            k = default_topic_count(train.y, train.counts)
+            k = k if self.scoring == "linear" else min(20, k)
         self._fit_models(self._models() if self.groups is None else [], k, train)
         if self.groups is None:
-            return word_groups.topic_lists(self.topic_models_, self.n_words)
+            return word_groups.topic_lists(self.topic_models_, n_words)
         lists = self.groups
         if not isinstance(lists, Mapping):
             lists = {f"list {i}": words for i, words in enumerate(lists)}
@@ -189,8 +208,9 @@ class TextNetTopicsClassifier(TopicSelector):
         The most topics to keep.
     groups : dict of name to words, or list of word lists, optional
         Your own groups, in place of topics.
-    scoring : {"out-of-bag", "monte-carlo"}
-        How a group is scored. The second is the paper's, and takes five times as long.
+    scoring : {"out-of-bag", "monte-carlo", "linear"}
+        How a group is scored. The first two use forests. The second is the paper's, and takes five
+        times as long as the first, which is the default. The third uses linear classifiers.
     store_steps : bool
         Keep the forest for every number of groups, for ``staged_predict_proba``.
     vectorizer : TextVectorizer, optional
@@ -216,15 +236,24 @@ class TextNetTopicsClassifier(TopicSelector):
 class EnsembleTopicClassifier(TopicSelector):
     """ENTM-TS: pool the topics of several models, merge the similar, trim each, keep the best.
 
-    The parameters not listed here are those of :class:`TextNetTopicsClassifier`.
+    The paper keeps at most a hundred words, for a forest, which is too few for short texts or many
+    classes. So by default the groups are larger, there are more of them, and linear classifiers do
+    the work. With any other ``scoring``, everything is as in the paper. The parameters not listed
+    here are those of :class:`TextNetTopicsClassifier`.
 
     Parameters
     ----------
     topic_models : list of str or topic model
+        By default LSI, NMF and LDA. Each fits 20 topics, or if linear two a class if that is more.
+    scoring : {"linear", "out-of-bag", "monte-carlo"}
+        "linear", the default, chooses from all stems. It trims by chi-squared, scores by naive
+        Bayes and classifies by logistic regression. The others use XGBoost and forests.
     threshold, n_rounds : float and int
-        The least Jaccard index at which two groups merge, and the rounds of merging.
-    group_size : int
-        The words that each group keeps, by XGBoost's importance.
+        The least Jaccard index at which two groups merge, and the rounds of merging. By default
+        0.7 and 3.
+    n_words, group_size, max_groups : int, optional
+        The words of a topic, those that a group keeps, and the most groups to use. By default 100,
+        50 and 1,000 if linear, and otherwise 20, 10 and 10.
 
     Attributes
     ----------
@@ -241,8 +270,10 @@ class EnsembleTopicClassifier(TopicSelector):
     _: KW_ONLY
     threshold: float = 0.7
     n_rounds: int = 3
-    group_size: int = 10
-    max_groups: int = 10
+    scoring: str = "linear"
+    n_words: int | None = None
+    group_size: int | None = None
+    max_groups: int | None = None
 
     def _models(self) -> Sequence[str | TopicModel]:
         return self.topic_models
@@ -250,7 +281,9 @@ class EnsembleTopicClassifier(TopicSelector):
     def _refine(
         self, X: sparse.csc_matrix, y: np.ndarray, found: list[word_groups.Group]
     ) -> list[word_groups.Group]:
-        check_positive(self, "threshold", "group_size")
+        check_positive(self, "threshold")
         merged = word_groups.merge(found, self.threshold, self.n_rounds)
         self.n_merges_ = len(found) - len(merged)
-        return word_groups.trim(X, y, merged, self.group_size, self.n_jobs)
+        if self.scoring == "linear":
+            return linear_groups.trim(X, y, merged, self._size("group_size"))
+        return word_groups.trim(X, y, merged, self._size("group_size"), self.n_jobs)

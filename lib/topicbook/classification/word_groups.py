@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.naive_bayes import MultinomialNB
 
 from topicbook.classification.forest import Forest
 from topicbook.errors import InputError, unknown
@@ -16,6 +17,7 @@ from topicbook.evaluation.folds import inner_folds
 from topicbook.evaluation.scores import macro_f1
 from topicbook.models.base import TopicModel
 from topicbook.tasks import draw_seeds, run_tasks
+from topicbook.text.weighting import weigh
 
 
 class Group(NamedTuple):
@@ -111,7 +113,17 @@ def _monte_carlo(X: sparse.csc_matrix, y: np.ndarray, linked: np.ndarray, seed: 
     return float(np.mean(scores or 0))
 
 
-SCORINGS = {"out-of-bag": _out_of_bag, "monte-carlo": _monte_carlo}
+def linear_score(X: sparse.csc_matrix, y: np.ndarray, linked: np.ndarray, seed: int) -> float:
+    """Return the macro F1 of naive Bayes on three folds, with every class equally likely."""
+    features, folds = weigh(X.tocsr()), inner_folds(y, linked, 3, seed)
+    bayes = MultinomialNB(alpha=0.1, fit_prior=False)
+    predicted = [
+        bayes.fit(features[train], y[train]).predict(features[test]) for train, test in folds
+    ]
+    return macro_f1(np.concatenate([y[test] for _, test in folds]), np.concatenate(predicted))
+
+
+SCORINGS = {"linear": linear_score, "out-of-bag": _out_of_bag, "monte-carlo": _monte_carlo}
 
 
 def _score(
@@ -132,8 +144,8 @@ def rank(
     """Score each group by the macro F1 of a forest on its words alone, and sort the best first.
 
     "monte-carlo" is the paper's way, five stratified 90/10 splits. "out-of-bag" grows one forest
-    and scores every document with the trees that did not see it. Documents with the same number in
-    ``linked`` are always held out together.
+    and scores every document with the trees that did not see it. "linear" uses naive Bayes in place
+    of a forest. Documents with the same number in ``linked`` are always held out together.
     """
     if scoring not in SCORINGS:
         raise unknown("scoring", scoring, SCORINGS)

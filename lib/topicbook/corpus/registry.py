@@ -1,12 +1,14 @@
 """The registered corpora: ``data/corpora.toml`` describes them, ``data/files.tsv`` pins them."""
 
 import csv
+import dataclasses
 import fnmatch
 import functools
 import re
 import tomllib
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from topicbook.corpus import layouts
@@ -52,6 +54,10 @@ def load_corpus(name: str) -> Corpus:
         corpus = corpus.select(entry["classes"])
     if "sample" in entry:
         corpus = corpus.sample(entry["sample"]).without_split()
+    if "screen_for" in entry:
+        labels = np.where(corpus.labels == entry["screen_for"], "wanted", "other").astype(object)
+        labels[np.random.default_rng(0).permutation(len(corpus))[entry["labelled"] :]] = None
+        corpus = dataclasses.replace(corpus, labels=labels)
     return corpus
 
 

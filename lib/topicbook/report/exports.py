@@ -21,7 +21,7 @@ def topic_table(model: TopicModel, top_words: list[list[str]] | None = None) -> 
 
 
 def document_table(
-    corpus: Corpus, known_words: np.ndarray, weights: np.ndarray | None, **results: object
+    corpus: Corpus, known_words: np.ndarray | None, weights: np.ndarray | None, **results: object
 ) -> pd.DataFrame:
     """Return every document's id and label, the input's own columns, and then the results.
 
@@ -30,7 +30,8 @@ def document_table(
     ours = pd.DataFrame({"id": corpus.ids})
     if corpus.labels is not None:
         ours["label"] = corpus.labels
-    found = pd.DataFrame(results | {"known_words": np.ravel(known_words)})
+    counted = {} if known_words is None else {"known_words": np.ravel(known_words)}
+    found = pd.DataFrame(results | counted)
     found = found.join(pd.DataFrame(weights).add_prefix("topic_"))
     theirs = {}
     for name, values in ({} if corpus.columns is None else corpus.columns).items():
@@ -61,17 +62,33 @@ def levels_table(model: TopicMap, corpus: Corpus, levels: pd.DataFrame) -> pd.Da
     return document_table(corpus, known_words, None, **levels)
 
 
-def prediction_table(classifier: TextClassifier, corpus: Corpus, **results: object) -> pd.DataFrame:
-    """Return :func:`document_table` with a fitted classifier's prediction for each document.
+def prediction_table(
+    classifier: TextClassifier,
+    corpus: Corpus,
+    probabilities: np.ndarray | None = None,
+    with_topics: bool = True,
+    **results: object,
+) -> pd.DataFrame:
+    """Return :func:`document_table` with a prediction and class probabilities for each document.
 
-    A document in which the classifier recognises nothing gets none.
+    These are the fitted classifier's, unless ``probabilities`` are given. One that is not
+    calibrated gives only predictions. A document in which it recognises nothing gets no prediction.
     """
-    documents = corpus.documents
-    predictions = pd.Series(classifier.predict(documents), dtype=object)
+    documents, columns = corpus.documents, {}
+    if probabilities is None and classifier.is_calibrated:
+        probabilities = classifier.probabilities(documents)
+    if probabilities is None:
+        predictions = pd.Series(classifier.predict(documents), dtype=object)
+    else:
+        predictions = pd.Series(classifier.classes_[probabilities.argmax(axis=1)], dtype=object)
+        predictions = predictions.mask(np.isnan(probabilities[:, 0]))
+        columns = {
+            f"probability_{c}": probabilities[:, i] for i, c in enumerate(classifier.classes_)
+        }
     return document_table(
         corpus,
         classifier.count_known_words(documents),
-        classifier.topic_weights(documents),
+        classifier.topic_weights(documents) if with_topics else None,
         prediction=predictions.where(classifier.has_evidence(documents)),
-        **results,
+        **columns | results,
     )

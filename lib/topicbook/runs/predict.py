@@ -24,7 +24,7 @@ def predict_file(folder: Path, source: Path, **options: Any) -> tuple[pd.DataFra
     if classifier.vectorizer_.counted_words_ is not None:
         raise InputError(f"The classifier in {folder} was trained on counts and cannot read text.")
     corpus = read_corpus(source, expected_text=_text_columns(results), **options)
-    table = prediction_table(classifier, corpus)
+    table = prediction_table(classifier, corpus, with_topics=results.get("with_topics", True))
     if table["prediction"].isna().all():
         raise InputError(
             f"No word of {corpus.name} is known to the classifier. Check --text and the language."

@@ -16,11 +16,10 @@ from sklearn.pipeline import make_pipeline
 
 from topicbook import cache
 from topicbook.classification.base import TextClassifier
-from topicbook.classification.evaluation import fit_to_corpus
+from topicbook.classification.predictions import Predictions, fit_and_predict
 from topicbook.corpus.base import Corpus
 from topicbook.corpus.registry import load_corpus
 from topicbook.errors import InputError
-from topicbook.evaluation.splits import leaked
 from topicbook.extras import has_neural, how_to_install, package_versions
 from topicbook.models.base import TopicModel
 from topicbook.models.catalog import make_model
@@ -33,6 +32,7 @@ from topicbook.runs import folders
 from topicbook.runs.corpora import open_corpora
 from topicbook.runs.saved import save_classifier, save_model
 from topicbook.tasks import use_scheduler
+from topicbook.text.terms import as_written
 from topicbook.text.vectorizer import TextVectorizer
 
 
@@ -93,6 +93,11 @@ class Run:
             raise InputError(f"This notebook takes one corpus, not {len(self.corpora)}.")
         return self.corpora[0]
 
+    def replace_corpus(self, corpus: Corpus) -> None:
+        """Put the run's only corpus on the record again, after labels or notes were added to it."""
+        self.corpora, self.results["notes"] = [corpus], list(corpus.notes)
+        self.results["corpora"][corpus.name] |= corpus.summary()
+
     def load(self, name: str) -> Corpus:
         """Load a further registered corpus, and put its checksums on the record."""
         corpus = load_corpus(name)
@@ -126,21 +131,17 @@ class Run:
         return table
 
     def topics(
-        self,
-        model: TopicModel,
-        corpus: Corpus,
-        caption: str,
-        documents: pd.DataFrame,
-        top_words: list[list[str]] | None = None,
+        self, model: TopicModel, corpus: Corpus, caption: str, documents: pd.DataFrame
     ) -> None:
-        """Show the topics of a model fitted to ``corpus``, and save them and ``documents``.
+        """Show the topics of a model fitted to ``corpus``, and save them and ``documents``."""
+        self._topics(model, corpus, caption, model.top_words(20))
+        self.save_table("documents", documents)
 
-        ``top_words`` takes the place of the model's own.
-        """
-        top_words = top_words or model.top_words(20)
+    def _topics(
+        self, model: TopicModel, corpus: Corpus, caption: str, top_words: list[list[str]]
+    ) -> None:
         show.topics(model, corpus, caption, 2 if self.settings["show_documents"] else 0, top_words)
         self.save_table("topics", topic_table(model, top_words))
-        self.save_table("documents", documents)
 
     def save_topics(
         self, words: TextVectorizer, model: TopicModel, corpus: Corpus, caption: str
@@ -153,32 +154,44 @@ class Run:
         top_words += [[]] * (len(model.components_) - len(top_words))  # those with no document
         self.results["topic_names"] = names = name_topics(top_words)
         pipeline = make_pipeline(words, model)
-        self.topics(model, corpus, caption, placed_table(pipeline, corpus, names), top_words)
+        self._topics(model, corpus, caption, top_words)
+        self.save_table("documents", placed_table(pipeline, corpus, names))
         if self.folder:
             save_model(pipeline, self.folder)
 
-    def fit_and_save(self, classifier: TextClassifier, corpus: Corpus) -> TextClassifier:
-        """Fit the classifier that the user keeps, save it and its predictions, and show its topics.
+    def fit_and_check(
+        self, classifier: TextClassifier, corpus: Corpus, with_topics: bool = False
+    ) -> Predictions:
+        """Fit the classifier that the user keeps, and save it and a prediction for every document.
 
-        It learns from every labelled document, except the test side of a corpus's own split.
+        Those of the labelled documents are out of fold. ``with_topics`` also shows and saves the
+        classifier's topics.
         """
-        unused = pd.isna(np.asarray(corpus.labels)) | leaked(corpus)
-        held_out = np.zeros(len(corpus), bool) if corpus.split is None else corpus.split != "train"
-        train = corpus.take(~unused & ~held_out)
         cores = {"n_jobs": self.n_jobs} if hasattr(classifier, "n_jobs") else {}
-        classifier = fit_to_corpus(clone(classifier).set_params(**cores), train)
-        used_for = np.select([unused, held_out], ["nothing", "test"], "training")
-        documents = prediction_table(classifier, corpus, used_for=used_for)
-        model = classifier.topic_model_
-        caption = (
-            f"{type(model).__name__}'s topics in the {len(train):,} training documents of "
-            f"{corpus.name}. Documents that get no prediction, because the classifier recognises "
-            f"nothing in them: {documents['prediction'].isna().sum():,}."
+        found = fit_and_predict(
+            clone(classifier).set_params(**cores), corpus, self.seed, self.n_jobs
         )
-        self.topics(model, train, caption, documents)
+        fitted, self.results["with_topics"] = found.classifier, with_topics
+        documents = prediction_table(
+            fitted, corpus, found.probabilities, with_topics, used_for=found.used_for
+        )
+        self.save_table("documents", documents)
         if self.folder:
-            save_classifier(classifier, self.folder)
-        return classifier
+            save_classifier(fitted, self.folder)
+        if with_topics:
+            model, train = fitted.topic_model_, found.folds.corpus
+            caption = (
+                f"{type(model).__name__}'s topics in the {len(train):,} training documents of "
+                f"{corpus.name}. Documents that get no prediction, because the classifier "
+                f"recognises nothing in them: {documents['prediction'].isna().sum():,}."
+            )
+            top_words = as_written(model.top_words(20), fitted.vectorizer_, train.documents)
+            self._topics(model, train, caption, top_words)
+        return found
+
+    def fit_and_save(self, classifier: TextClassifier, corpus: Corpus) -> TextClassifier:
+        """Do :meth:`fit_and_check` with the topics, and return just the fitted classifier."""
+        return self.fit_and_check(classifier, corpus, with_topics=True).classifier
 
     def answer(self, sentence: str, **figures: Any) -> None:
         """Show the sentence that the page leads with, and record it with its figures."""

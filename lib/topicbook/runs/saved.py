@@ -12,6 +12,8 @@ from topicbook import classification, models
 from topicbook.classification.base import TextClassifier
 from topicbook.classification.baselines import WordClassifier
 from topicbook.classification.blend import ChiSquaredScaler
+from topicbook.classification.format_1 import Format1Blend
+from topicbook.classification.views import Views
 from topicbook.errors import InputError
 from topicbook.models.neighbours import Vectors, VectorSpace
 from topicbook.models.topic_map import TopicMap
@@ -23,13 +25,14 @@ from topicbook.text.vectorizer import TextVectorizer
 CLASSIFIER, MODEL = "classifier.skops", "model.skops"
 #: The parts of saved estimators that have no public name.
 PARTS: list[type] = [TextVectorizer, Format1Vectorizer, ChiSquaredScaler, WordClassifier]
-PARTS += [TopicTree, Vectors, VectorSpace]
+PARTS += [Format1Blend, Views, TopicTree, Vectors, VectorSpace]
 #: A skops file names each class by its module. For each earlier format of a run's folder, these
 #: are the names that have changed, and the classes that take their place today. A parameter that a
 #: class has gained since needs no entry, because its default is an attribute of the class.
 MIGRATIONS: dict[int, dict[str, type]] = {
     1: {
         "topicbook.classification.blend.Stress": ChiSquaredScaler,
+        "topicbook.classification.blend.BlendedClassifier": Format1Blend,
         "topicbook.text.vectorizer.TextVectorizer": Format1Vectorizer,
     },
 }

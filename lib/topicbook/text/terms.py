@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -53,18 +54,21 @@ def count_terms(vectorizer: TextVectorizer, documents: Any) -> tuple[sparse.csr_
     return counts[:, used], terms[used]
 
 
-def written_forms(vectorizer: TextVectorizer, documents: Any) -> dict[str, str]:
-    """Return for each word of a fitted vectorizer its most usual form in these documents.
+def as_written(
+    lists: Iterable[Iterable[str]], vectorizer: TextVectorizer, documents: Any
+) -> list[list[str]]:
+    """Return lists of a fitted vectorizer's stems, each stem in its most usual written form.
 
     >>> texts = ["Studies of studies", "A study"]
-    >>> written_forms(TextVectorizer(stem=True).fit(texts), texts)
-    {'studi': 'studies'}
+    >>> as_written([["studi", "studi_studi"]], TextVectorizer(stem=True).fit(texts), texts)
+    [['studies', 'studies_studies']]
     """
-    words = vectorizer.vocabulary_
+    forms = {}
     if not sparse.issparse(documents):
         written, tokens, *_ = _read_in_order(vectorizer, documents)
         words = _spell(vectorizer, written, tokens, _columns(vectorizer, written))
-    return dict(zip(vectorizer.vocabulary_, words, strict=True))
+        forms = dict(zip(vectorizer.vocabulary_, words, strict=True))
+    return [["_".join(forms.get(s, s) for s in stem.split("_")) for stem in own] for own in lists]
 
 
 def _read_in_order(vectorizer: TextVectorizer, texts: Any) -> tuple[np.ndarray, ...]:

@@ -19,6 +19,7 @@ from topicbook.classification.latent_topics import LatentTopicClassifier
 from topicbook.classification.lean import LeanTopicClassifier, fit_linear
 from topicbook.classification.topic_informed import TopicInformedClassifier, seeded
 from topicbook.classification.topic_selection import (
+    PAPER_SIZES,
     EnsembleTopicClassifier,
     TextNetTopicsClassifier,
 )
@@ -102,10 +103,12 @@ def contestants(embedding_model: str) -> dict[str, Contestant]:
         "words + GSDMM": Contestant(TopicInformedClassifier("gsdmm"), "C", costs),
         "words + LDA": Contestant(TopicInformedClassifier("lda"), "C", costs),
         "TextNetTopics": ByGroups(TextNetTopicsClassifier(), "share of groups", shares),
-        "ENTM-TS": ByGroups(EnsembleTopicClassifier(), "share of groups", shares),
+        "ENTM-TS": ByGroups(
+            EnsembleTopicClassifier(scoring="out-of-bag", **PAPER_SIZES), "share of groups", shares
+        ),
         LEAN: Contestant(LeanTopicClassifier(), "C", costs, halfway),
-        "blend without embeddings": ByWeights(BlendedClassifier(None), "evenness", parts, halfway),
-        "blend": ByWeights(BlendedClassifier(embedding_model), "evenness", parts, halfway),
+        "blend without embeddings": ByWeights(BlendedClassifier(None), "evenness", parts),
+        "blend": ByWeights(BlendedClassifier(embedding_model), "evenness", parts),
     }
     if not embedding_model:
         del methods["embeddings + LR"], methods[BOTH], methods["blend"]

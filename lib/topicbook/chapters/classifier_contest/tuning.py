@@ -133,10 +133,10 @@ class ByWeights(Contestant):
     def predict(
         self, fitted: Any, train: Corpus, documents: Any, candidates: list[Candidate]
     ) -> Predictions:
-        """Classify documents under each candidate. The blend comes with a power of 0.5."""
-        y, views = class_numbers(train), fitted._features_of(documents)
+        """Classify documents under each candidate."""
+        y, views = class_numbers(train), fitted.views(documents)
         blend, learned = copy.copy(fitted.classifier_), fitted.classifier_.weights_
         for part, power in candidates:
             blend.weights_ = learned + part * (learned.mean() - learned)
-            shares = blend.predict_proba(views) * class_weights(y, power - 0.5)
+            shares = blend.predict_proba(views) * class_weights(y, power)
             yield shares.argmax(axis=1), count_words(fitted)

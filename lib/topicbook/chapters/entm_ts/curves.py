@@ -13,6 +13,7 @@ from topicbook.chapters.entm_ts.selectors import SELECTORS
 from topicbook.chapters.entm_ts.topics import Topics
 from topicbook.classification.forest import Forest
 from topicbook.classification.topic_selection import (
+    PAPER_SIZES,
     EnsembleTopicClassifier,
     TextNetTopicsClassifier,
     TopicSelector,
@@ -47,7 +48,7 @@ class Experiment:
 
     def ensembles(self, members: dict[str, list[str]], **parameters: Any) -> pd.DataFrame:
         """Return the curves of ENTM-TS, with these parameters, on each named list of models."""
-        classifier = EnsembleTopicClassifier(scoring=self.scoring, **parameters)
+        classifier = EnsembleTopicClassifier(scoring=self.scoring, **PAPER_SIZES | parameters)
         return self._run(_topic_curve, {name: (own, classifier) for name, own in members.items()})
 
     def baselines(self) -> pd.DataFrame:

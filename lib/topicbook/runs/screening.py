@@ -1,0 +1,153 @@
+"""A run's reading list: which class is wanted, what has been read in order, and when to stop."""
+
+import numpy as np
+import pandas as pd
+
+from topicbook.classification import screening
+from topicbook.classification.predictions import Predictions
+from topicbook.errors import unknown
+from topicbook.report import plots, show
+from topicbook.report.exports import document_table
+from topicbook.report.ris import as_ris
+from topicbook.runs.labelling import Labelling, label_of
+
+#: Of two classes, one is taken to be wanted if it has such a name, or at most this share of labels.
+WANTED_NAMES, RARE = ("included", "include", "relevant", "wanted"), 1 / 3
+FEWEST_FOR_A_CURVE = 10
+CONDITIONS = (
+    "The rule is that of Callaghan and Müller-Hansen (2020). It holds if you read each list from "
+    "the top without skipping, if your labels are right, and if the order is no worse than random. "
+    "It speaks only of the records in this file. Labels from before the first list count as found, "
+    "but cannot show that the finds have dried up."
+)
+
+
+def choose_wanted(labelling: Labelling, wanted: str) -> str | None:
+    """Return the class to screen for: the one named, or the last run's, or a rare one of two."""
+    corpus = labelling.corpus
+    if wanted and (label_of(corpus, wanted) or wanted.lower() == "none"):
+        return label_of(corpus, wanted)
+    if wanted:
+        raise unknown("wanted class", wanted, corpus.classes)
+    if before := label_of(corpus, labelling.earlier.get("wanted", "")):
+        return before
+    shares = pd.Series(corpus.labels).value_counts(normalize=True)
+    rare = [shares.idxmin()] * bool(shares.min() <= RARE)
+    candidates = (label_of(corpus, name) for name in [*WANTED_NAMES, *rare])
+    return next(filter(None, candidates), None) if len(shares) == 2 else None
+
+
+class ReadingList:
+    """The unlabelled rows, the likeliest to be ``wanted`` first.
+
+    Attributes
+    ----------
+    rows : ndarray of int
+    read : ndarray of int
+        The rows that were labelled from the top of earlier runs' lists, in that order.
+    """
+
+    conditions = CONDITIONS
+
+    def __init__(self, labelling: Labelling, found: Predictions, wanted: str) -> None:
+        self.run, self.found, self.wanted = labelling.run, found, wanted
+        number = found.classes.index(wanted)
+        self.chances, self.is_wanted = found.probabilities[:, number], found.y == number
+        self.rows = found.unlabelled[np.argsort(-self.chances[found.unlabelled], kind="stable")]
+
+        earlier = labelling.earlier if labelling.earlier.get("wanted") == wanted else {}
+        read, listed = (np.array(earlier.get(key, []), int) for key in ("read", "reading_list"))
+        is_labelled = found.y[listed] >= 0
+        from_the_top = listed[np.cumprod(is_labelled, dtype=bool)]
+        self.n_out_of_order = int(is_labelled.sum()) - len(from_the_top)
+        self.read = np.concatenate([read[found.y[read] >= 0], from_the_top])
+        record = {"wanted": wanted, "read": self.read.tolist(), "reading_list": self.rows.tolist()}
+        self.run.results |= record
+
+    def save(self) -> None:
+        """Write the list with all of the input's columns, as CSV and as RIS."""
+        if not self.run.folder or not len(self.rows):
+            return
+        corpus, chances = self.found.corpus.take(self.rows), self.chances[self.rows]
+        columns = {"rank": np.arange(1, len(corpus) + 1), f"probability_{self.wanted}": chances}
+        table = document_table(corpus, None, None, **columns)
+        self.run.save_table("reading-list", table[[*columns, *table.columns.drop(list(columns))]])
+        notes = (
+            f"Rank {n:06}. Probability of {self.wanted}: {p:.3f}" for n, p in enumerate(chances, 1)
+        )
+        (self.run.folder / "reading-list.ris").write_bytes(
+            as_ris(corpus, notes).encode(errors="replace")
+        )
+
+    def _checked_in_order(self) -> np.ndarray:
+        """Whether each checked row is wanted, the likeliest first. Only a sample is a fair test."""
+        rows = np.setdiff1d(self.found.checked, self.read)
+        return self.is_wanted[rows[np.argsort(-self.chances[rows], kind="stable")]]
+
+    def summary(self) -> str:
+        """Return what the list holds, and how much of it would have to be read."""
+        sentence, hits = "", self._checked_in_order()
+        if len(self.rows):
+            sentence = (
+                f"The reading list has the {len(self.rows):,} unlabelled rows, the likeliest "
+            )
+            sentence += f"to be “{self.wanted}” first. "
+        if hits.sum() < FEWEST_FOR_A_CURVE:
+            return f"{sentence}Too few are labelled “{self.wanted}” to say how much reading that saves."
+        rng = np.random.default_rng(self.run.seed)
+        draws = (np.sort(rng.integers(len(hits), size=len(hits))) for _ in range(500))
+        low, high = np.quantile(
+            [screening.share_read(hits[rows]) for rows in draws], [0.025, 0.975]
+        )
+        return (
+            f"{sentence}Reading the checked rows in order of probability finds 95% of "
+            f"“{self.wanted}” after {screening.share_read(hits):.0%} of them ({low:.0%} to "
+            f"{high:.0%})."
+        )
+
+    def show_recall(self) -> None:
+        """Draw the share of the wanted rows that is found against the share that is read."""
+        if (hits := self._checked_in_order()).sum() < FEWEST_FOR_A_CURVE:
+            return
+        read = np.linspace(0, 100, 51)
+        found = (
+            np.interp(read, np.linspace(0, 100, len(hits) + 1), [0, *hits.cumsum()]) / hits.sum()
+        )
+        curve = self.run.save_table(
+            "recall", pd.DataFrame({"read, %": read, "found, %": 100 * found})
+        )
+        both = pd.concat(
+            [
+                curve.assign(order="by probability"),
+                curve.assign(order="at random", **{"found, %": read}),
+            ]
+        )
+        saved = screening.RECALL - screening.share_read(hits)
+        self.run.results["work_saved"] = saved
+        show.figure(
+            plots.curves(both, "read, %", "found, %", "order", level={"95% found": {"": 95}}),
+            f"Recall, the share of “{self.wanted}” that is found, against the share of the rows "
+            f"that is read. The work saved at 95% recall, over reading at random, is {saved:.0%} "
+            "of all rows. This is measured on held-out labelled rows, less those that you labelled "
+            "from a reading list, and carries over only if they are a fair sample.",
+        )
+
+    def stopping(self) -> str:
+        """Return whether the reviewer may stop, and if not, how soon."""
+        if not len(self.rows):
+            return "Every row is labelled, so there is nothing left to read."
+        hits = self.is_wanted[self.read]
+        evidence = hits, len(self.rows), int(self.is_wanted.sum() - hits.sum())
+        p = screening.stopping_p_value(*evidence)
+        self.run.results["stopping"] = {"p": p, "may_stop": p < screening.RISK}
+        if p < screening.RISK:
+            return (
+                f"You may stop. With 95% confidence, the {self.is_wanted.sum():,} rows labelled "
+                f"“{self.wanted}” are at least 95% of all such rows (p = {p:.3f})."
+            )
+        skipped = f" New labels below an unlabelled row, which the rule cannot use: {self.n_out_of_order:,}."
+        return (
+            "Do not stop yet. You could, if none of the next "
+            f"{screening.misses_needed(*evidence):,} rows of the list were "
+            f"“{self.wanted}”.{skipped * (self.n_out_of_order > 0)}"
+        )
