@@ -6,7 +6,6 @@ Other tags on code cells say what they are:
 ============  ==================================================================================
 ``exercise``  one function, its body between nbgrader's marks; a check is added after it
 ``passages``  shows corpus text, so its output is never recorded
-``neural``    needs the ``neural`` extra
 ============  ==================================================================================
 """
 
@@ -19,7 +18,6 @@ import joblib
 import nbformat
 from nbformat import NotebookNode, v4
 
-from topicbook import extras
 from topicbook.errors import InputError, unknown
 from topicbook.paths import PROJECT, writing
 from topicbook.runs import notebooks
@@ -30,15 +28,17 @@ RECORDED = COURSE / "recorded"
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION", re.M | re.S)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 NO_PASSAGES = "This cell shows passages of the corpus. Run the lesson to see them."
-NO_NEURAL = (
-    ":::{note}\nThis lesson shows its recorded outputs, because the `neural` extra was not "
-    'installed when the book was built. To run it: `pip install ".[neural]"`.\n:::'
-)
 
 
 def lesson_names() -> list[str]:
     """Return the lessons in order, the capstone last."""
     return sorted(path.stem for path in COURSE.glob("[0-9]*.md"))
+
+
+def exercise_names(name: str) -> list[str]:
+    """Return the functions that a lesson asks for, in order."""
+    exercises = notebooks.tagged(read_lesson(name), "exercise")
+    return [cell.metadata.nbgrader.grade_id for cell in exercises]
 
 
 def read_lesson(name: str) -> NotebookNode:
@@ -87,6 +87,24 @@ def handout(name: str, solutions: bool = False) -> NotebookNode:
     return notebook
 
 
+def write_course(folder: Path, solutions: bool = False) -> list[str]:
+    """Write the notebooks that ``folder`` lacks, and return lines that say what was done."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Name a folder for the notebooks.")
+    target, lines = folder / "solutions" if solutions else folder, []
+    target.mkdir(parents=True, exist_ok=True)
+    for name in lesson_names():
+        path, text = target / f"{name}.ipynb", nbformat.writes(handout(name, solutions))
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+        except FileExistsError:
+            lines.append(f"Kept {path}, which exists already.")
+        else:
+            lines.append(f"Wrote {path}")
+    return [*lines, "Open the folder in JupyterLab. For a fresh notebook, rename yours and repeat."]
+
+
 def _link_lessons(text: str) -> str:
     return re.sub(r"\]\((\d[\w-]+)\.md", r"](\1.ipynb", text)
 
@@ -101,14 +119,8 @@ def add_lessons(source: Path, work: Path | None) -> None:
     shutil.rmtree(folder / RECORDED.name, ignore_errors=True)
     for name in lesson_names():
         lesson = read_lesson(name)
-        cannot_run = (
-            work is not None and notebooks.tagged(lesson, "neural") and not extras.has_neural()
-        )
-        run = recording(name) if work is None or cannot_run else _fresh(name, lesson, work)
+        run = recording(name) if work is None else _fresh(name, lesson, work)
         page = _page(notebooks.with_outputs(lesson, run))
-        if cannot_run:
-            title, _, rest = page.cells[0].source.partition("\n")
-            page.cells[0].source = f"{title}\n\n{NO_NEURAL}\n{rest}"
         nbformat.write(
             handout(name, solutions=True), source / notebooks.DOWNLOADS / f"{name}.ipynb"
         )

@@ -1,166 +1,143 @@
-"""Handing the course out, and marking what comes back with nbgrader."""
+"""Marking a folder of submissions: find the work, grade it, and write the results."""
 
-import logging
 import re
-import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
 
-import nbformat
-import pandas as pd
-from nbformat import NotebookNode, v4
 from tqdm import tqdm
 
-from topicbook.course import lessons
+from topicbook.course import feedback, lessons
+from topicbook.course.feedback import Marked
+from topicbook.course.grading import grade
+from topicbook.course.students import Submission, read_submission, tell_apart
 from topicbook.errors import InputError
 from topicbook.extras import require
 from topicbook.report.tables import write_csv
 from topicbook.runs import notebooks
 
-#: Runs before a submission, so that a loop that prints for ever cannot fill the memory.
-SILENCE = "import os, sys\nsys.stdout = sys.stderr = open(os.devnull, 'w', encoding='utf-8')"
-#: Runs before each check, whatever the student has since called ``check``.
-IMPORT = "from topicbook.runs.exercises import check\n"
-
-
-def write_course(folder: Path, solutions: bool = False) -> list[str]:
-    """Write the notebooks that ``folder`` lacks, and return lines that say what was done."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. Name a folder for the notebooks.")
-    target, lines = folder / "solutions" if solutions else folder, []
-    target.mkdir(parents=True, exist_ok=True)
-    for name in lessons.lesson_names():
-        path, text = target / f"{name}.ipynb", nbformat.writes(lessons.handout(name, solutions))
-        try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text)
-        except FileExistsError:
-            lines.append(f"Kept {path}, which exists already.")
-        else:
-            lines.append(f"Wrote {path}")
-    return [*lines, "Open the folder in JupyterLab. For a fresh notebook, rename yours and repeat."]
+ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".gz", ".tgz"}
+N_HARDEST = 3
 
 
 def mark(folder: Path, out: Path, timeout: int = 120) -> list[str]:
     """Mark every notebook under ``folder`` into the CSV file ``out``, and return a summary.
 
-    Each notebook is executed afresh and followed by the course's own checks. A cell is
-    interrupted after ``timeout`` seconds. The students' code runs with the rights of the caller.
+    Beside ``out`` go a table of the students, a table of the exercises, and a folder with a page
+    of feedback for each student. Each notebook is executed afresh and followed by the course's own
+    checks. A cell is interrupted after ``timeout`` seconds. The students' code runs with the
+    rights of the caller.
     """
     require("nbgrader", "course")
-    if out.exists():
-        raise InputError(f"{out} exists already. Choose another --out.")
+    students_file, exercises_file, pages_folder = (
+        out.parent / f"{out.stem}-{end}" for end in ("students.csv", "exercises.csv", "feedback")
+    )
+    for path in out, students_file, exercises_file, pages_folder:
+        if path.exists():
+            raise InputError(f"{path} exists already. Choose another --out.")
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the one that holds the notebooks.")
-    files = _submitted(folder, "*.ipynb")
-    if not files:
+    files = _submitted(folder)
+    submissions = [read_submission(folder, file) for file in files if _is_notebook(file)]
+    if not submissions:
         raise InputError(f"{folder} holds no .ipynb file. Unpack any archives first.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    checks = {
-        name: notebooks.tagged(lessons.read_lesson(name), "check")
-        for name in lessons.lesson_names()
-    }
-    progress = tqdm(files, "Marking", leave=False, disable=None)
-    rows = [_row(folder, file, checks, timeout) for file in progress]
-    exercises = [f"exercise {i + 1}" for i in range(max(map(len, checks.values())))]
-    numbers = ["marks", "out of", *exercises]
-    table = pd.DataFrame(rows, columns=["student", "lesson", *numbers, "note", "file"])
-    table = table.astype(dict.fromkeys(numbers, "Int64")).sort_values(["student", "lesson"])
-    write_csv(table, out)
-    lines = [f"{row['file']}: {row['note']}" for row in rows if row["note"]]
-    lines += [f"{file}: an archive, not opened" for file in _submitted(folder, "*.zip")]
-    return [*lines, f"Marked {table['marks'].count()} of {len(rows)} notebooks into {out}"]
+
+    exercises = {name: lessons.exercise_names(name) for name in lessons.lesson_names()}
+    progress = tqdm(submissions, "Marking", leave=False, disable=None)
+    marked = [_mark_one(folder, submission, exercises, timeout) for submission in progress]
+    marked += _without_a_notebook(folder, files, submissions)
+    tell_apart([work.submission for work in marked])
+    _choose_attempts(marked)
+
+    write_csv(feedback.notebook_table(marked, max(map(len, exercises.values()))), out)
+    pages = feedback.write_pages(marked, pages_folder)
+    write_csv(feedback.student_table(marked, pages), students_file)
+    write_csv(by_exercise := feedback.exercise_table(marked), exercises_file)
+
+    lines = [f"{work.file}: {work.note}" for work in marked if work.note]
+    lines += [f"{file}: an archive, not opened" for file in files if file.suffix in ARCHIVES]
+    hardest = by_exercise[by_exercise["share passed"] < 1].head(N_HARDEST)
+    lines += ["The exercises that the class found hardest:"] if len(hardest) else []
+    lines += [
+        f"  {row.lesson}, exercise {row.exercise} ({row.function}): "
+        f"{row.passed} of {row.students} passed"
+        for row in hardest.itertuples()
+    ]
+    n_marked = sum(bool(work.outcomes) for work in marked)
+    return [
+        *lines,
+        f"One row for each student: {students_file}",
+        f"One row for each exercise: {exercises_file}",
+        f"A page for each student: {pages_folder}",
+        f"Marked {n_marked} of {len(submissions)} notebooks into {out}",
+    ]
 
 
-def _submitted(folder: Path, pattern: str) -> list[Path]:
+def _submitted(folder: Path) -> list[Path]:
     """List files relative to ``folder``, without checkpoints and other hidden copies."""
-    files = [file.relative_to(folder) for file in folder.rglob(pattern) if file.is_file()]
+    files = [file.relative_to(folder) for file in folder.rglob("*") if file.is_file()]
     return sorted(file for file in files if not any(part[0] == "." for part in file.parts))
 
 
-def _row(
-    folder: Path, file: Path, checks: dict[str, list[NotebookNode]], timeout: int
-) -> dict[str, Any]:
-    row = {"student": student_of(file), "lesson": "", "file": file.as_posix()}
+def _is_notebook(file: Path) -> bool:
+    """A browser may have added .json or .txt, and Google Classroom a name, after the .ipynb."""
+    return bool(re.search(r"\.ipynb(\.json|\.txt| - .+)?$", file.name, re.I))
+
+
+def _without_a_notebook(folder: Path, files: list[Path], found: list[Submission]) -> list[Marked]:
+    """List one file of each student whom a platform names, but who handed in no notebook."""
+    seen, missing = {(submission.name, submission.id) for submission in found}, []
+    for file in files:
+        other = read_submission(folder, file)
+        if other.platform and (other.name, other.id) not in seen:
+            seen.add((other.name, other.id))
+            other.notes.append("no notebook was handed in")
+            missing.append(Marked(other))
+    return missing
+
+
+def _mark_one(
+    folder: Path, submission: Submission, exercises: dict[str, list[str]], timeout: int
+) -> Marked:
     try:
         with warnings.catch_warnings(action="ignore"):
-            notebook = notebooks.read(folder / file)
+            notebook = notebooks.read(folder / submission.file)
         code = [str(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+        stated = str(notebook.get("metadata", {}).get("lesson"))
     except Exception:  # nbformat fails in a different way for each kind of damage
-        return row | {"note": "cannot be read as a notebook"}
-    lesson = _lesson_of(notebook, code, file, checks)
-    if not checks.get(lesson):
-        note = "to be marked by hand" if lesson else "not a lesson of this course"
-        return row | {"lesson": lesson, "note": note}
-    marks, note = _grade(code, checks[lesson], timeout)
-    row |= {"lesson": lesson, "note": note}
-    each = {f"exercise {number}": value for number, value in enumerate(marks, 1)}
-    return row | {"marks": sum(marks), "out of": len(marks)} | each
+        submission.notes.append("cannot be read as a notebook")
+        return Marked(submission)
+    lesson = stated if stated in exercises else _guess_lesson(code, submission.file, exercises)
+    submission.lesson = lesson
+    if not exercises.get(lesson):
+        submission.notes.append("to be marked by hand" if lesson else "not a lesson of this course")
+        return Marked(submission)
+    outcomes, note = grade(code, exercises[lesson], timeout)
+    submission.notes += [note] if note else []
+    return Marked(submission, outcomes)
 
 
-def student_of(file: Path) -> str:
-    """Return what is left of a path without the name of the lesson.
-
-    >>> [student_of(Path(p)) for p in ("ada/03-lda.ipynb", "03-lda/ada.ipynb", "ada_03-lda.ipynb")]
-    ['ada', 'ada', 'ada']
-    """
-    names = "|".join(lessons.lesson_names())
-    parts = [re.sub(names, "", part).strip(" _-.") for part in file.with_suffix("").parts]
-    return "/".join(filter(None, parts)) or file.stem
-
-
-def _lesson_of(
-    notebook: NotebookNode, code: list[str], file: Path, checks: dict[str, list[NotebookNode]]
-) -> str:
-    """Go by the metadata, or if an editor dropped that, by the functions or the file's name."""
-    if (name := str(notebook.get("metadata", {}).get("lesson"))) in checks:
-        return name
-    defined = {f"check-{name}" for name in re.findall(r"^def (\w+)", "\n".join(code), re.M)}
+def _guess_lesson(code: list[str], file: Path, exercises: dict[str, list[str]]) -> str:
+    """Where an editor has dropped the metadata, go by the functions and the file's name."""
+    defined = set(re.findall(r"^def (\w+)", "\n".join(code), re.M))
     evidence = {
-        name: sum(cell.metadata.nbgrader.grade_id in defined for cell in cells)
-        + (name in file.stem)
-        for name, cells in checks.items()
+        name: len(defined.intersection(functions)) + (name in file.name)
+        for name, functions in exercises.items()
     }
     return max(evidence, key=evidence.__getitem__) if any(evidence.values()) else ""
 
 
-def _grade(code: list[str], checks: list[NotebookNode], timeout: int) -> tuple[list[int], str]:
-    """Run a student's code and then our checks. Nothing else of the submission is trusted."""
-    from jupyter_client.kernelspec import KernelSpecManager
-    from jupyter_client.manager import AsyncKernelManager
-    from nbgrader.preprocessors import Execute
-    from nbgrader.utils import determine_grade
-
-    class ThisPython(AsyncKernelManager):
-        def _kernel_spec_manager_default(self) -> KernelSpecManager:
-            return KernelSpecManager(kernel_dirs=[])
-
-    known = {cell.source for cell in checks}
-    theirs = [v4.new_code_cell(source) for source in [SILENCE, *code] if source not in known]
-    ours = [v4.new_code_cell(IMPORT + cell.source) for cell in checks]
-    for cell, check in zip(ours, checks, strict=True):
-        cell.metadata.nbgrader = check.metadata.nbgrader
-    runner = Execute(
-        timeout=timeout,
-        kernel_name="python3",
-        kernel_manager_class=ThisPython,
-        shutdown_kernel="immediate",
-        extra_arguments=["--log-level=CRITICAL"],
-        log=logging.Logger("marking", logging.CRITICAL),
-    )
-    notebook, note = v4.new_notebook(cells=theirs + ours), ""
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            runner.preprocess(notebook, {"metadata": {"path": scratch}})
-        except (RuntimeError, TimeoutError):
-            note = "Python stopped or hung before the end"
-    if any(o.get("ename") == "CellTimeoutError" for c in notebook.cells for o in c.outputs):
-        note = note or f"a cell was interrupted after {timeout} seconds"
-    # To nbgrader, a check without an error has passed, even if it never ran to its end.
-    return [
-        int(determine_grade(cell)[0] or 0)
-        if "shell.execute_reply" in cell.metadata.get("execution", {})
-        else 0
-        for cell in notebook.cells[-len(ours) :]
-    ], note
+def _choose_attempts(marked: list[Marked]) -> None:
+    """Count a student's latest attempt at each lesson, or the best if their order is unknown."""
+    attempts: dict[tuple[str, str], list[Marked]] = {}
+    for work in marked:
+        if work.outcomes:
+            attempts.setdefault((work.submission.student, work.submission.lesson), []).append(work)
+    for works in attempts.values():
+        orders = [work.submission.order for work in works]
+        latest = [w for w in works if w.submission.order == max(orders)] if all(orders) else works
+        chosen = max(latest, key=lambda work: work.marks)
+        chosen.counted = True
+        if len(works) > 1:
+            which = "latest" if len(latest) == 1 else "best"
+            chosen.submission.notes.append(f"the {which} of {len(works)} attempts is counted")

@@ -9,7 +9,7 @@ import functools
 import tomllib
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,34 @@ import numpy as np
 from topicbook.errors import unknown
 from topicbook.paths import PROJECT
 
-SHAPES = "Print the shapes. A sum along an axis drops that axis, unless you pass keepdims=True."
+#: The words of a failure's message that come before its hint, and the hint of a blank exercise.
+HINT = "\nHint: "
+BLANK = "Write your code in place of `raise NotImplementedError()`, run that cell, then the check."
+#: Hints for the errors that beginners meet in any exercise, by a piece of the error's message.
+ERROR_HINTS = {
+    "broadcast": "Two arrays have shapes that do not fit together. Print the shapes. A sum along "
+    "an axis drops that axis, unless you pass keepdims=True. Also, * multiplies entry by entry, "
+    "while @ is the matrix product.",
+    "mismatch in its core dimension": "In A @ B, A needs as many columns as B has rows. Print "
+    "both shapes. You may have to swap the two, or transpose one with .T.",
+    "only integer scalar arrays": "A Python list, such as a list of words, takes one position at "
+    "a time. Loop over the positions, or turn the list into an array with np.array first.",
+    "truth value of an array": "`if`, `and`, `or` and `max` need single values, and got a whole "
+    "array. Use np.where or np.maximum, or select entries with a mask.",
+    "Cannot cast ufunc": "An operator such as /= writes into the input, which holds whole numbers "
+    "and cannot hold fractions. Make a new array: write a = a / b.",
+    "no attribute 'toarray'": "The check passes ordinary NumPy arrays, not sparse matrices, so "
+    "leave out .toarray().",
+    "unhashable type": "A set or a dictionary can hold words, but not whole lists. Loop over the "
+    "inner lists to reach the words.",
+    "for ^": "In Python a power is written with **, not ^.",
+    "bitwise_xor": "In Python a power is written with **, not ^.",
+    "is not defined": "Python does not know this name. Check its spelling, and that it is an "
+    "argument of your function or comes from a cell that has been run.",
+    "positional argument": "A function got the wrong number of arguments. Keep the exercise's "
+    "`def` line as it was given, and check the calls inside your function.",
+}
+MAX_SHOWN = 600  # characters of a student's result
 
 
 class NotYet(AssertionError):
@@ -38,13 +65,13 @@ def check(name: str, function: Callable) -> None:
     """Say that ``function`` solves the exercise ``name``, or raise :class:`NotYet` with a hint."""
     if name not in cases():
         raise unknown("exercise", name, cases())
-    for case in cases()[name]:
-        call = f"{name}({', '.join(map(repr, case['given']))})"
-        result = _attempt(function, case, call)
-        if not _same(result, case["answer"]):
-            hints = [m["hint"] for m in case.get("mistakes", ()) if _same(result, m["gives"])]
-            with np.printoptions(precision=3, legacy="1.25"):
-                raise NotYet(f"{call} gave\n{result!r}\nHint: {[*hints, case['hint']][0]}")
+    for number, case in enumerate(cases()[name], 1):
+        if failure := _failure(function, case):
+            raise NotYet(
+                f"Check {number} of {len(cases()[name])} failed.\n"
+                f"Input: {name}({', '.join(map(repr, case['given']))})\n"
+                f"Expected: {case['answer']!r}\n{failure}"
+            )
     print(f"Correct: {name} passes every check.")
 
 
@@ -56,25 +83,59 @@ def arguments(case: dict[str, Any]) -> list[Any]:
     ]
 
 
-def _attempt(function: Callable, case: dict[str, Any], call: str) -> Any:
+def _failure(function: Callable, case: dict[str, Any]) -> str:
+    """Try one case. Return what went wrong and a hint, or nothing if the function passes."""
     given = arguments(case)
     try:
         with warnings.catch_warnings(action="ignore"):
             result = function(*given)
     except NotImplementedError:
-        raise NotYet("Write your code in the cell above, run that cell, then this one.") from None
+        raise NotYet(BLANK) from None
+    except KeyboardInterrupt:
+        return f"Your function was interrupted.{HINT}Look for a loop that never ends."
     except Exception as error:
         line = traceback.extract_tb(error.__traceback__)[1:2]
         where = f" at `{line[0].line}`" if line and line[0].line else ""
-        hint = SHAPES if "broadcast" in str(error) else case["hint"]
-        raise NotYet(
-            f"{call} failed{where} with\n{type(error).__name__}: {error}\nHint: {hint}"
-        ) from None
+        hint = next((h for text, h in ERROR_HINTS.items() if text in str(error)), case["hint"])
+        message = f"{type(error).__name__}: {error}"[:MAX_SHOWN]
+        return f"Your function stopped{where} with\n{message}{HINT}{hint}"
     if result is None:
-        raise NotYet(f"{call} gave nothing.\nHint: End the function with `return`.")
+        return f"Your function gave nothing.{HINT}End it with `return`. Printing is not enough."
     if not all(map(_same, given, case["given"])):
-        raise NotYet(f"{call} changed its input.\nHint: Work on a copy.")
-    return result
+        return (
+            f"Your function changed its input.{HINT}The caller still needs the original. Work on "
+            "a copy, made with .copy(), and avoid operators such as += on an argument."
+        )
+    if _same(result, case["answer"]):
+        return ""
+    with np.printoptions(precision=6, suppress=True, legacy="1.25"):
+        return f"Your result: {repr(result)[:MAX_SHOWN]}{HINT}{_hint(result, case)}"
+
+
+def _hint(result: Any, case: dict[str, Any]) -> str:
+    """Look for a known mistake in this exercise, then for a slip that any exercise invites."""
+    for mistake in case.get("mistakes", ()):
+        if _same(result, mistake["gives"]):
+            return mistake["hint"]
+    if isinstance(result, Set | Mapping | Iterator):
+        return f"You returned a {type(result).__name__}. Compare that with the expected result."
+    try:
+        found, answer = np.asarray(result, float), np.asarray(case["answer"], float)
+    except (TypeError, ValueError):  # words, or rows of different lengths
+        return case["hint"]
+    if _same(found / 100, case["answer"]):
+        return "You gave a percentage. Give a share from 0 to 1."
+    if _same(found.T, case["answer"]):
+        return "The numbers are right, but rows and columns have changed places."
+    if found.shape != answer.shape:
+        return f"You gave {_describe(found)}, not {_describe(answer)}. {case['hint']}"
+    if np.allclose(found, answer, rtol=0, atol=0.005):
+        return f"You are very close. If you rounded the result, do not. {case['hint']}"
+    return case["hint"]
+
+
+def _describe(array: np.ndarray) -> str:
+    return f"an array of shape {array.shape}" if array.ndim else "a single number"
 
 
 def _is_numeric(value: Any) -> bool:
