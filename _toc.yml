@@ -30,6 +30,7 @@ parts:
       - file: course/06-choosing-k
       - file: course/07-topics-as-features
       - file: course/08-leakage-and-seeds
+      - file: course/09-a-published-claim
       - file: course/09-capstone
       - file: course/teaching
   - caption: Your runs
