@@ -98,6 +98,8 @@ def students(folder, *paths):
         ("ada/ada_03-lda-Copy1.ipynb", "ada"),
         ("ada/homework 3 final.ipynb", "ada"),
         ("group 2/ada/03-lda (1).ipynb", "group 2/ada"),
+        ("week 3/ada/03-lda.ipynb", "ada"),
+        ("My/03-lda.ipynb", "My"),
         ("03-lda/20231234.ipynb", "20231234"),
         ("Zoe\u0308 O'Neill_4711_assignsubmission_file_/03-lda.ipynb", "Zoë O'Neill"),
         ("week 3/李明_4711_assignsubmission_file/work/a_1_234_b.ipynb", "李明"),
@@ -159,6 +161,13 @@ def test_one_students_files_stay_together(tmp_path, paths):
     assert len(set(students(tmp_path, *paths))) == 1
 
 
+def test_a_folder_of_several_students_is_nobodys_own(tmp_path):
+    named = "Topics/03-lda - Ada King.ipynb", "Topics/03-lda - Bo Noel.ipynb"
+    assert students(tmp_path, *named) == ["Ada King", "Bo Noel"]
+    nameless = "Lab/03-lda.ipynb", "Lab/03-lda (1).ipynb", "Lab/ada.ipynb"
+    assert len(set(students(tmp_path, *nameless))) == 3
+
+
 def test_a_class_gets_its_tables_and_pages(tmp_path):
     pytest.importorskip("nbgrader")
     folder = tmp_path / "in"
@@ -177,10 +186,11 @@ def test_a_class_gets_its_tables_and_pages(tmp_path):
     broken = [v4.new_code_cell("def search(counts, query)\n return 0")]
     submit(folder / f"{attempt}_a.ipynb", True, lambda cells: cells[:-2] + broken)
     (folder / "noelbo_5_600_lesson.pdf").touch()
+    (folder / f"tam_{FIRST}.py").touch()
 
     lines = course.mark(folder, tmp_path / "marks.csv")
     assert f"  {FIRST}, exercise 3 (search): 0 of 4 passed" in lines
-    assert pd.read_csv(tmp_path / "marks.csv")["counted"].tolist().count("no") == 2
+    assert pd.read_csv(tmp_path / "marks.csv")["counted"].tolist().count("no") == 3
     table = pd.read_csv(tmp_path / "marks-students.csv", index_col="student")
     assert table["marks"].to_dict() == {
         "'=1+1 <b>": 2,
@@ -188,8 +198,10 @@ def test_a_class_gets_its_tables_and_pages(tmp_path):
         "noelbo": 0,
         "Sam Lee [1]": 2,
         "Sam Lee [2]": 2,
+        "tam": 0,
     }
     assert "latest of 2" in table.loc["Sam Lee [1]", "note"]
+    assert "another row has this name" in table.loc["Sam Lee [2]", "note"]
     assert "no notebook" in table.loc["noelbo", "note"]
     hardest = pd.read_csv(tmp_path / "marks-exercises.csv").iloc[0]
     assert hardest[["function", "wrong", "students with that hint"]].tolist() == ["search", 4, 2]
@@ -197,7 +209,7 @@ def test_a_class_gets_its_tables_and_pages(tmp_path):
     pages = [(tmp_path / "marks-feedback" / name).read_text("utf-8") for name in table["feedback"]]
     assert "<script>" in unescape(pages[0]) and not re.search("<script>|1 <b>", pages[0])
     assert "SyntaxError" in pages[1]
-    for part in "Check 1 of 3", "Input: search([[9, 9, 9]", "The longest document won":
+    for part in "Check 1 of 3", "Input: search(np.array([[9, 9, 9]", "The longest document won":
         assert part in pages[4]
     (tmp_path / "marks.csv").unlink()
     with pytest.raises(InputError, match=r"marks-students\.csv exists already"):

@@ -75,10 +75,11 @@ def student_table(marked: list[Marked], pages: dict[str, str]) -> pd.DataFrame:
         notes = dict.fromkeys(
             f"{work.submission.lesson or work.file}: {work.note}" for work in works if work.note
         )
+        doubt = works[0].submission.doubt
         rows.append(
             {"student": student, "id": " ".join(ids).strip(), **marks}
             | {"marks": sum(marks.values()), "out of": sum(sizes.values())}
-            | {"note": " | ".join(notes), "feedback": pages[student]}
+            | {"note": " | ".join(filter(None, [doubt, *notes])), "feedback": pages[student]}
         )
     columns = ["student", "id", *sorted(sizes), "marks", "out of", "note", "feedback"]
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(sizes, "Int64"))

@@ -56,6 +56,8 @@ def mark(folder: Path, out: Path, timeout: int = 120) -> list[str]:
 
     lines = [f"{work.file}: {work.note}" for work in marked if work.note]
     lines += [f"{file}: an archive, not opened" for file in files if file.suffix in ARCHIVES]
+    if doubtful := {work.submission.student for work in marked if work.submission.doubt}:
+        lines.append(f"Check who is who: {len(doubtful)} names have a note in {students_file}")
     hardest = by_exercise[by_exercise["share passed"] < 1].head(N_HARDEST)
     lines += ["The exercises that the class found hardest:"] if len(hardest) else []
     lines += [
@@ -85,11 +87,12 @@ def _is_notebook(file: Path) -> bool:
 
 
 def _without_a_notebook(folder: Path, files: list[Path], found: list[Submission]) -> list[Marked]:
-    """List one file of each student whom a platform names, but who handed in no notebook."""
+    """List one file of each student who handed something in, but no notebook."""
     seen, missing = {(submission.name, submission.id) for submission in found}, []
     for file in files:
         other = read_submission(folder, file)
-        if other.platform and (other.name, other.id) not in seen:
+        is_work = other.platform or any(name in file.name for name in lessons.lesson_names())
+        if is_work and (other.name, other.id) not in seen:
             seen.add((other.name, other.id))
             other.notes.append("no notebook was handed in")
             missing.append(Marked(other))

@@ -29,7 +29,7 @@ COPY = re.compile(r"^Copy of |\s*\(\d{1,2}\)$|-Copy\d+$| - Copy$| copy(?: \d+)?$
 #: A title that names nobody, such as "homework 3 final".
 TITLE = re.compile(
     r"(?:(?:assignment|copy|draft|exercises?|final|homework|hw|lesson|my|notebook|resubmission|"
-    r"solutions?|solved|submission|untitled|v(?=\d)|work)[ _-]?\d{0,2}(?:[ _-]+|$))+",
+    r"solutions?|solved|submissions?|untitled|v(?=\d)|week|work)[ _-]?\d{0,2}(?:[ _-]+|$))+",
     re.I,
 )
 
@@ -47,6 +47,7 @@ class Submission:
     in_own_folder: bool = False
     lesson: str = ""
     student: str = ""  # the name, with what tells it from others of that name
+    doubt: str = ""  # why the teacher should check who this student is
     notes: list[str] = field(default_factory=list)
 
 
@@ -57,7 +58,7 @@ def read_submission(folder: Path, file: Path) -> Submission:
     >>> found.name, found.id, found.platform
     ('Ada King', '71', 'Moodle')
     """
-    found = _from_platform(folder, file) or _named_by_hand(file)
+    found = _from_platform(folder, file) or _named_by_hand(folder, file)
     found.name = readable(found.name)
     return found
 
@@ -127,13 +128,22 @@ def _is_canvas_upload(path: Path, match: re.Match[str]) -> bool:
     return sum(other.name.startswith(match[0]) for other in path.parent.iterdir()) == 1
 
 
-def _named_by_hand(file: Path) -> Submission:
+def _named_by_hand(folder: Path, file: Path) -> Submission:
     """Take what is left of a path without the lesson's name, titles and the marks of a copy."""
-    stem = re.sub(r"\.ipynb(\.\w+$)?", "", file.name, flags=re.I)
+    own = _name_in(_title(file))
+    beside = {_name_in(_title(path)) for path in (folder / file.parent).glob("* - *.ipynb*")}
+    if " " in own and own in beside and len(beside - {""}) > 1:  # the folder is an assignment's
+        return Submission(file, own)
     folders = [name for part in file.parts[:-1] if (name := _name_in(part))]
-    own = _name_in(COPY.sub("", stem))
-    name = "/".join(dict.fromkeys(filter(None, [*folders, own]))) or file.with_name(stem).as_posix()
-    return Submission(file, name, in_own_folder=bool(folders) and own in ("", *folders))
+    if name := "/".join(dict.fromkeys(filter(None, [*folders, own]))):
+        return Submission(file, name, in_own_folder=bool(folders) and own in ("", *folders))
+    return Submission(file, file.parent.name or _title(file) or file.name)
+
+
+def _title(file: Path) -> str:
+    """Return a file's name without its type and the marks of a copy."""
+    stem, n_found = re.subn(r"\.ipynb(\.\w+$)?", "", file.name, flags=re.I)
+    return COPY.sub("", stem if n_found else file.stem)
 
 
 def _name_in(text: str) -> str:
@@ -154,11 +164,14 @@ def tell_apart(submissions: list[Submission]) -> None:
     for submission in submissions:
         by_name[submission.name].append(submission)
     for name, same_name in by_name.items():
+        if any(other.startswith(f"{name}/") for other in by_name):  # a folder of several students
+            for submission in same_name:
+                submission.in_own_folder = False
         marks = _distinguishing_marks(same_name)
         for submission, mark in zip(same_name, marks, strict=True):
             submission.student = f"{name} [{mark}]" if mark and len(set(marks)) > 1 else name
             if len(set(marks)) > 1:
-                submission.notes.append("another row has this name: check whose work this is")
+                submission.doubt = "another row has this name"
 
 
 def _distinguishing_marks(same_name: list[Submission]) -> list[str]:
@@ -166,7 +179,7 @@ def _distinguishing_marks(same_name: list[Submission]) -> list[str]:
     ids = {submission.id for submission in same_name}
     if len(ids) > 1 and _is_one_moodle_student(same_name):
         for submission in same_name:
-            submission.notes.append("matched across Moodle assignments by name alone")
+            submission.doubt = "matched across Moodle assignments by name alone"
         return [""] * len(same_name)
     loose = [s for s in same_name if not s.platform and not s.in_own_folder]
     unnumbered = [s.lesson for s in same_name if not s.id]

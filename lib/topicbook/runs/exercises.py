@@ -69,7 +69,7 @@ def check(name: str, function: Callable) -> None:
         if failure := _failure(function, case):
             raise NotYet(
                 f"Check {number} of {len(cases()[name])} failed.\n"
-                f"Input: {name}({', '.join(map(repr, case['given']))})\n"
+                f"Input: {name}({', '.join(map(_as_code, arguments(case)))})\n"
                 f"Expected: {case['answer']!r}\n{failure}"
             )
     print(f"Correct: {name} passes every check.")
@@ -81,6 +81,11 @@ def arguments(case: dict[str, Any]) -> list[Any]:
         np.array(value) if isinstance(value, list) and _is_numeric(value) else copy.deepcopy(value)
         for value in case["given"]
     ]
+
+
+def _as_code(value: Any) -> str:
+    """Write an argument so that a student can paste it into a cell."""
+    return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
 
 
 def _failure(function: Callable, case: dict[str, Any]) -> str:
