@@ -40,7 +40,13 @@ class WordClassifier(TextClassifier):
 
 
 def make_baseline(name: str, language: str = "en", random_state: Seed = 0) -> WordClassifier:
-    """Return "TF-IDF + linear SVM", "naive Bayes" or "largest class", untuned."""
+    """Return "TF-IDF + linear SVM", "naive Bayes" or "largest class", untuned.
+
+    Parameters
+    ----------
+    name : {"TF-IDF + linear SVM", "naive Bayes", "largest class"}
+        The baseline. The last always predicts the class that has most training documents.
+    """
     if name not in BASELINES:
         raise unknown("baseline", name, BASELINES)
     return WordClassifier(BASELINES[name](), language=language, random_state=random_state)

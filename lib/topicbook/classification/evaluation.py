@@ -33,6 +33,15 @@ def evaluate(
     Returns one row per method and split. Every split gets its own seed, so a split that is listed
     several times shows the spread over seeds. The columns "truth" and "predicted" hold the classes
     of the test documents. The splits are by default those of :func:`make_splits`.
+
+    Parameters
+    ----------
+    classifiers : dict of str to text classifier
+        The unfitted classifiers, under the names that the result gives them.
+    splits : list of splits, as make_splits gives them, optional
+        The training and test rows of each split.
+    baselines : bool
+        Also score the three classifiers of :func:`make_baseline`.
     """
     splits = make_splits(corpus, seed=seed) if splits is None else splits
     methods = dict(classifiers)
@@ -50,7 +59,13 @@ def evaluate(
 
 
 def fit_to_corpus(classifier: TextClassifier, corpus: Corpus) -> TextClassifier:
-    """Return a copy of a classifier, fitted to a corpus's documents, labels and groups."""
+    """Return a copy of a classifier, fitted to a corpus's documents, labels and groups.
+
+    Parameters
+    ----------
+    classifier : text classifier
+        Any of this package's classifiers of texts. It is left as it is.
+    """
     return clone(classifier).fit(corpus.documents, corpus.labels, corpus.vocabulary, corpus.groups)
 
 
@@ -67,7 +82,13 @@ def _fit_and_score(corpus: Corpus, classifier: TextClassifier, split: Split) -> 
 
 
 def mean_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    """Return each method's mean accuracy and macro F1, and the standard deviation of the first."""
+    """Return each method's mean accuracy and macro F1, and the standard deviation of the first.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        The result of :func:`evaluate`.
+    """
     methods = scores.groupby("method", sort=False)
     means = methods[["accuracy", "macro F1"]].mean()
     means.insert(1, "s.d.", methods["accuracy"].std())
@@ -75,7 +96,15 @@ def mean_scores(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def mean_confusion(scores: pd.DataFrame, method: str) -> pd.DataFrame:
-    """Return a method's confusion matrix, as a mean over the splits."""
+    """Return a method's confusion matrix, as a mean over the splits.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        The result of :func:`evaluate`.
+    method : str, a method in scores
+        The method whose predictions are counted.
+    """
     rows = scores[scores["method"] == method]
     return confusion(*(np.concatenate(list(rows[c])) for c in ("truth", "predicted"))) / len(rows)
 
@@ -87,6 +116,17 @@ def gains(
 
     ``average`` is "macro" or "weighted". With ``n_tests``, that many intervals hold together. With
     only one split, the intervals come from resampling its test documents.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        The result of :func:`evaluate`.
+    over : str, a method in scores
+        The method that the others are compared with.
+    average : {"macro", "weighted"}
+        Whether every class counts the same in the F1, or in proportion to its size.
+    n_tests : int from 1
+        How many comparisons are read together. More make each interval wider.
     """
     by_method = dict(list(scores.set_index("split").groupby("method", sort=False)))
     plain, rows = by_method.pop(over), {}
@@ -102,7 +142,17 @@ def gains(
 
 
 def headline(scores: pd.DataFrame, method: str, corpus: Corpus, *rivals: str) -> dict[str, Any]:
-    """Return the sentence that sets a method beside rivals and the baselines, and its figures."""
+    """Return the sentence that sets a method beside rivals and the baselines, and its figures.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        The result of :func:`evaluate`, with the baselines.
+    method : str, a method in scores
+        The method that the sentence is about.
+    *rivals : str, methods in scores
+        Further methods without topics, to name before the baselines.
+    """
     means = mean_scores(scores).drop(columns="s.d.")
     f1 = means["macro F1"]
     others = "; ".join(f"{name}, {f1[name]:.1f}" for name in [*rivals, *BASELINES])

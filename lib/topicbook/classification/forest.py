@@ -27,6 +27,11 @@ FEATURE, BIN, LEFT = range(3)
 class Forest(ClassifierMixin, BaseEstimator):
     """A forest of ``n_estimators`` unpruned trees.
 
+    Parameters
+    ----------
+    n_estimators : int from 1
+        The number of trees.
+
     Attributes
     ----------
     oob_proba_ : ndarray, shape (n_samples, n_classes)
@@ -43,7 +48,17 @@ class Forest(ClassifierMixin, BaseEstimator):
     random_state: Seed = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Grow the trees. With ``groups``, each tree's sample is drawn a whole group at a time."""
+        """Grow the trees. With ``groups``, each tree's sample is drawn a whole group at a time.
+
+        Parameters
+        ----------
+        X : sparse matrix or array, shape (n_samples, n_features)
+            The features, none of them negative.
+        y : array-like, shape (n_samples,)
+            The class of each row.
+        groups : array-like, shape (n_samples,), optional
+            The group of each row. By default each row is a group of its own.
+        """
         X, y = validate_data(self, X, y, accept_sparse="csc", dtype=np.float64)
         check_non_negative(X, "Forest")
         X = sparse.csc_matrix(X, copy=True)
@@ -63,7 +78,13 @@ class Forest(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the mean of the trees' class shares."""
+        """Return the mean of the trees' class shares.
+
+        Parameters
+        ----------
+        X : sparse matrix or array, shape (n_samples, n_features)
+            The features, none of them negative.
+        """
         check_is_fitted(self, "nodes_")
         X = sparse.csc_matrix(
             validate_data(self, X, accept_sparse="csc", dtype=np.float64, reset=False)
@@ -77,7 +98,13 @@ class Forest(ClassifierMixin, BaseEstimator):
         return votes / len(self.roots_)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the class with most votes."""
+        """Return the class with most votes.
+
+        Parameters
+        ----------
+        X : sparse matrix or array, shape (n_samples, n_features)
+            The features, none of them negative.
+        """
         votes = self.predict_proba(X)
         return self.classes_[votes.argmax(axis=1)]
 

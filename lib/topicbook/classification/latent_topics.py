@@ -72,13 +72,16 @@ class LatentTopicClassifier(TextClassifier):
 
     Parameters
     ----------
-    n_components : int, optional
+    n_components : int from 1 to 1,000, optional
         The number of topics. By default DBSCAN's number of word clusters, kept between the number
         of classes and 100.
-    eps, min_size : float and int, optional
-        DBSCAN's radius and minimum size. By default the minimum size is the natural logarithm of
-        the number of words, and the radius is the one that gives most clusters.
-    topic_model : str or topic model
+    eps : float, above 0 and at most 0.99, optional
+        DBSCAN's radius: two words are neighbours if their cosine distance is at most this. By
+        default the radius that gives most clusters.
+    min_size : int from 1, optional
+        The neighbours, itself included, that a word needs to start a cluster. By default the
+        natural logarithm of the number of words.
+    topic_model : a name from model_names(), or a topic model
         Any model whose topics are non-negative.
     vectorizer : TextVectorizer, optional
         By default, words of ``language`` that occur in three documents or more.

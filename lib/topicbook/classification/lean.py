@@ -61,7 +61,7 @@ class LeanTopicClassifier(WordSelector):
 
     Parameters
     ----------
-    n_words : int, optional
+    n_words : int from 1, optional
         The words to keep. By default the fewest, up to 500, whose cross-validated macro F1 is
         within a point of the best.
     topic_models : list of str or topic model

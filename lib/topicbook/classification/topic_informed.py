@@ -35,6 +35,15 @@ def topic_model_grid(
     """Return each model at each K, under names such as "LDA 25".
 
     BERTopic finds K itself, so it is varied by the size of its smallest topic instead.
+
+    Parameters
+    ----------
+    models : dict of str to topic model
+        The unfitted models, by name.
+    ks : list of int from 1
+        The numbers of topics to try.
+    min_topic_sizes : list of int from 2
+        The values of BERTopic's ``min_topic_size`` to try.
     """
     grid: dict[str, TopicModel] = {}
     for name, model in models.items():

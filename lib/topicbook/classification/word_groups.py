@@ -19,7 +19,17 @@ from topicbook.tasks import draw_seeds, run_tasks
 
 
 class Group(NamedTuple):
-    """Columns of words, the topics that they came from, and their score once it is known."""
+    """Columns of words, the topics that they came from, and their score once it is known.
+
+    Parameters
+    ----------
+    columns : tuple of int
+        The group's words, as columns of the matrix.
+    sources : tuple of str
+        The names of the topics that the words came from.
+    score : float from 0 to 100, or NaN
+        The macro F1 of a forest on these words alone. It is NaN until the group is ranked.
+    """
 
     columns: tuple[int, ...]
     sources: tuple[str, ...]
@@ -27,7 +37,15 @@ class Group(NamedTuple):
 
 
 def topic_lists(models: Iterable[TopicModel], n_words: int = 20) -> dict[str, list[str]]:
-    """Return the top words of every topic of some fitted models, under names such as "LDA 3"."""
+    """Return the top words of every topic of some fitted models, under names such as "LDA 3".
+
+    Parameters
+    ----------
+    models : iterable of topic models
+        The fitted models.
+    n_words : int from 1
+        The words to take from each topic.
+    """
     lists: dict[str, list[str]] = {}
     for model in models:
         for topic, words in enumerate(model.top_words(n_words)):
@@ -37,7 +55,13 @@ def topic_lists(models: Iterable[TopicModel], n_words: int = 20) -> dict[str, li
 
 
 def as_groups(lists: Mapping[str, Sequence[str]], vocabulary: Iterable[str]) -> list[Group]:
-    """Turn named word lists into groups, leaving out unknown words and lists with none known."""
+    """Turn named word lists into groups, leaving out unknown words and lists with none known.
+
+    Parameters
+    ----------
+    lists : dict of str to list of str
+        The words of each list, by its name.
+    """
     column_of = {word: column for column, word in enumerate(vocabulary)}
     groups = [
         Group(tuple(sorted({column_of[word] for word in words if word in column_of})), (name,))
@@ -53,6 +77,18 @@ def merge(groups: list[Group], threshold: float = 0.7, n_rounds: int = 3) -> lis
 
     A group joins at most one other per round, and none below ``threshold``.
 
+    Parameters
+    ----------
+    groups : list of Group
+        The groups of words.
+    threshold : float from 0 to 1
+        The least Jaccard index at which two groups merge: the words in both, divided by the words
+        in either.
+    n_rounds : int from 0
+        The number of rounds.
+
+    Examples
+    --------
     >>> a, b, c = Group((1, 2, 3), ("a",)), Group((1, 2, 3, 4), ("b",)), Group((4, 5), ("c",))
     >>> [group[:2] for group in merge([a, b, c])]
     [((1, 2, 3, 4), ('a', 'b')), ((4, 5), ('c',))]
@@ -80,7 +116,19 @@ def _for_each(function: Callable, shared: tuple, tasks: list[tuple], n_jobs: int
 def trim(
     X: sparse.csc_matrix, y: np.ndarray, groups: list[Group], size: int, n_jobs: int | None = 1
 ) -> list[Group]:
-    """Keep the ``size`` words of each group that matter most to XGBoost, with its defaults."""
+    """Keep the ``size`` words of each group that matter most to XGBoost, with its defaults.
+
+    Parameters
+    ----------
+    X : sparse matrix, shape (n_documents, n_words)
+        The relative frequency of each word in each training document.
+    y : ndarray of int, shape (n_documents,)
+        The class of each document, numbered from 0.
+    groups : list of Group
+        The groups of words.
+    size : int from 1
+        The most words that a group keeps.
+    """
     return _for_each(_trimmed, (X, y), [(group, size) for group in groups], n_jobs)
 
 
@@ -134,6 +182,19 @@ def rank(
     "monte-carlo" is the paper's way, five stratified 90/10 splits. "out-of-bag" grows one forest
     and scores every document with the trees that did not see it. Documents with the same number in
     ``linked`` are always held out together.
+
+    Parameters
+    ----------
+    X : sparse matrix, shape (n_documents, n_words)
+        The relative frequency of each word in each training document.
+    y : ndarray of int, shape (n_documents,)
+        The class of each document, numbered from 0.
+    linked : ndarray of int, shape (n_documents,)
+        Documents with the same number are held out together, as in ``Corpus.linked``.
+    groups : list of Group
+        The groups of words.
+    scoring : {"out-of-bag", "monte-carlo"}
+        How documents are held out to score a group.
     """
     if scoring not in SCORINGS:
         raise unknown("scoring", scoring, SCORINGS)
@@ -147,7 +208,19 @@ def rank(
 def accumulate(
     X: sparse.csc_matrix, y: np.ndarray, linked: np.ndarray, ranked: list[Group], seed: int
 ) -> Iterator[tuple[list[int], Forest, float]]:
-    """Yield the columns, the forest and its out-of-bag macro F1 for the first 1, 2, ... groups."""
+    """Yield the columns, the forest and its out-of-bag macro F1 for the first 1, 2, ... groups.
+
+    Parameters
+    ----------
+    X : sparse matrix, shape (n_documents, n_words)
+        The relative frequency of each word in each training document.
+    y : ndarray of int, shape (n_documents,)
+        The class of each document, numbered from 0.
+    linked : ndarray of int, shape (n_documents,)
+        Documents with the same number are held out together, as in ``Corpus.linked``.
+    ranked : list of Group
+        The groups with the best first, as :func:`rank` gives them.
+    """
     columns: list[int] = []
     for group in ranked:
         if set(group.columns) - set(columns):

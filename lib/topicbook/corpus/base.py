@@ -21,23 +21,30 @@ class Corpus:
 
     Attributes
     ----------
+    name : str, any text
+        What messages and reports call the corpus.
     ids : ndarray of str
+        The name of each document.
     texts : list of str
-        A missing text is ``""``. So is every text of a corpus that comes as ``counts``.
+        The documents. A missing text is ``""``, as is every text of a corpus of ``counts``.
     labels : ndarray of str, or None
         The class of each document, ``None`` where it has none.
     groups : ndarray of str, or None
         Documents of one group, such as a book or an author, stay on one side of a split.
     split : ndarray of "train" and "test", or None
         A split that comes with the corpus.
-    counts, vocabulary : sparse matrix and ndarray of str, or None
-        For a corpus without raw text.
+    counts : sparse matrix, or None
+        For a corpus without raw text, how often each word occurs in each document.
+    vocabulary : ndarray of str, or None
+        The word of each column of ``counts``.
     columns : DataFrame, or None
         Every column of the table that the corpus was read from, as strings.
     text_columns : tuple of str
         The names of the columns that were joined into ``texts``.
-    language, stop_words : str, and bool or tuple of str
-        How to turn the texts into words, in the form that ``TextVectorizer`` takes.
+    language : str, a two-letter code
+        The language of the texts.
+    stop_words : bool, or tuple of str
+        The words to leave out, in the form that ``TextVectorizer`` takes.
     notes : tuple of str
         What the reader chose or left out, as sentences.
     checksums : dict
@@ -63,6 +70,17 @@ class Corpus:
     def from_frame(cls, name: str, frame: pd.DataFrame, **attributes: Any) -> Corpus:
         """Build a corpus from the columns ``text`` and, optionally, id, label, group and split.
 
+        Parameters
+        ----------
+        name : str, any text
+            What messages and reports call the corpus.
+        frame : DataFrame
+            A row for each document. Without a column ``id``, the rows are numbered from 1.
+        **attributes : fields of Corpus
+            Further fields, such as ``language``.
+
+        Examples
+        --------
         >>> Corpus.from_frame("pets", pd.DataFrame({"text": ["a cat", None], "label": [1, 2]}))
         Corpus('pets', 2 documents, 2 classes)
         """
@@ -90,7 +108,13 @@ class Corpus:
         return [] if self.labels is None else sorted(set(self.labels) - {None})
 
     def take(self, rows: ArrayLike) -> Corpus:
-        """Return the documents at these positions, or under this mask."""
+        """Return the documents at these positions, or under this mask.
+
+        Parameters
+        ----------
+        rows : array-like of int or of bool
+            Positions from 0, or a mask with an entry for each document.
+        """
         positions = np.arange(len(self))[np.asarray(rows)]
         parts = {
             name: values[positions]
@@ -102,17 +126,39 @@ class Corpus:
         return dataclasses.replace(self, texts=[self.texts[i] for i in positions], **parts)
 
     def select(self, classes: list[str]) -> Corpus:
-        """Return the documents of these classes."""
+        """Return the documents of these classes.
+
+        Parameters
+        ----------
+        classes : list of str
+            The classes to keep. Each must be one of the corpus's.
+        """
         if missing := sorted(set(classes) - set(self.classes)):
             raise InputError(f"{self.name} has no class {missing[0]!r}; it has {self.classes}.")
         return self.take(pd.Series(self.labels).isin(classes).to_numpy())
 
     def sample(self, n: int, random_state: int = 0) -> Corpus:
-        """Return at most ``n`` documents, drawn at random and kept in their order."""
+        """Return at most ``n`` documents, drawn at random and kept in their order.
+
+        Parameters
+        ----------
+        n : int from 0
+            The most documents to keep.
+        random_state : int from 0
+            The seed of the draw.
+        """
         return self.take(np.sort(np.random.default_rng(random_state).permutation(len(self))[:n]))
 
     def sample_classes(self, sizes: dict[str, int], rng: np.random.Generator) -> Corpus:
-        """Return up to so many random documents of each of these classes, kept in their order."""
+        """Return up to so many random documents of each of these classes, kept in their order.
+
+        Parameters
+        ----------
+        sizes : dict of str to int
+            The most documents to take from each class. Other classes are left out.
+        rng : numpy Generator
+            The source of the random draws.
+        """
         rows = [rng.permutation(np.flatnonzero(self.labels == c))[:n] for c, n in sizes.items()]
         return self.take(np.sort(np.concatenate(rows)))
 

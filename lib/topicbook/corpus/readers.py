@@ -41,17 +41,26 @@ def read_corpus(
     text : column or list of columns, optional
         A column is a name, in any case, or a number from 1. Several are joined. By default the
         column "text", or a title with its abstract, or the column with by far the most words.
-    label, id, group, split : column, optional
-        By default the column of that name, if it is fit for it; for the label also "labels",
-        "class" or "category". "none" takes none. For a folder, ``group`` is a regular expression
-        that is searched in each file's name, and by default the versions of a text are grouped.
-    language : str
-        A two-letter code.
-    encoding : str, optional
-        By default it is detected.
-    sheet : str or int, optional
+    label : column, optional
+        The column of the classes. By default one called "label", "labels", "class" or "category",
+        if it is fit for it. "none" takes none.
+    id : column, optional
+        The column that names the documents. By default one called "id", if it is fit for it. "none"
+        takes none.
+    group : column or regular expression, optional
+        The column whose values stay on one side of a split. By default one called "group", and
+        "none" takes none. For a folder it is a regular expression that is searched in each file's
+        name, and by default the versions of a text are grouped.
+    split : column, optional
+        The column that says train or test. By default one called "split", if it is fit for it.
+        "none" takes none.
+    language : str, a two-letter code
+        The language of the texts.
+    encoding : str, an encoding that Python knows, optional
+        The encoding of the file, such as "cp1250". By default it is detected.
+    sheet : str, or int from 1, optional
         The name, or number from 1, of a sheet in a workbook where several hold data.
-    header : int or str, optional
+    header : int from 0, or "none", optional
         The number, from 1, of the row that names the columns. 0 or "none" says that no row does.
     expected_text : list of str, optional
         The text columns that a classifier was trained on. They are used if ``text`` is not given.

@@ -35,7 +35,13 @@ def sources(*patterns: str) -> list[Source]:
 
 
 def load_corpus(name: str) -> Corpus:
-    """Load a registered corpus, downloading it on first use. ``topicbook corpora`` lists them."""
+    """Load a registered corpus, downloading it on first use. ``topicbook corpora`` lists them.
+
+    Parameters
+    ----------
+    name : str, a name from list_corpora()
+        The corpus, such as "reuters-r4".
+    """
     if name not in entries():
         raise unknown("corpus", name, entries())
     entry = entries()[name]

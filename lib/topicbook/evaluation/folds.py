@@ -15,6 +15,17 @@ def inner_folds(
     Rows with the same number in ``linked`` stay together. Every fold trains on every class, so a
     class that is all one set is never held out. If that is true of all classes, there is no fold.
 
+    Parameters
+    ----------
+    y : ndarray, shape (n_documents,)
+        The class of each document.
+    linked : ndarray of int, shape (n_documents,)
+        A number for each set of documents that must stay together, as in ``Corpus.linked``.
+    n_folds : int from 2
+        The most folds to make.
+
+    Examples
+    --------
     >>> folds = inner_folds(np.array([0, 0, 0, 1, 1]), np.array([7, 7, 8, 9, 9]), 3, seed=0)
     >>> sorted(held_out.tolist() for _, held_out in folds)
     [[0, 1], [2]]

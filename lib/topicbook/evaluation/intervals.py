@@ -20,6 +20,17 @@ def paired_interval(
     (Bonferroni). One split gives no interval. The interval ends at ``bounds``, such as
     (0, 100) for a score in per cent.
 
+    Parameters
+    ----------
+    differences : array-like of float, shape (n_splits,)
+        A score, or the difference between two methods' scores, on each split.
+    n_comparisons : int from 1
+        How many intervals are read together.
+    bounds : tuple of two floats
+        The lowest and the highest value that the score can have.
+
+    Examples
+    --------
     >>> [round(value, 2) for value in paired_interval([1, 2, 3], test_share=0.2)]
     [2.0, -1.29, 5.29]
     """
@@ -46,6 +57,13 @@ def pooled_interval(
     these agree by chance, it is widened to what the noise within the corpora demands. Weighting the
     corpora by their precision would cover the truth too seldom, since a few splits estimate that
     precision poorly. One corpus gets :func:`paired_interval`.
+
+    Parameters
+    ----------
+    differences : Series of float
+        A score, or the difference between two methods' scores, on each split of each corpus.
+    bounds : tuple of two floats
+        The lowest and the highest value that the score can have.
     """
     parts = [part.to_numpy(float) for _, part in differences.groupby("corpus")]
     if (n := len(parts)) == 1:
@@ -60,6 +78,17 @@ def pooled_interval(
 def corpora_needed(interval: tuple[float, float, float], limit: float, n_corpora: int) -> str:
     """Say how many corpora would narrow an interval until it left out ``limit``.
 
+    Parameters
+    ----------
+    interval : tuple of three floats
+        The mean and the two ends of its interval, as :func:`pooled_interval` gives them.
+    limit : float, any number
+        The value that the interval should leave out.
+    n_corpora : int from 1
+        The number of corpora behind the interval.
+
+    Examples
+    --------
     >>> corpora_needed((1.0, -1.0, 3.0), limit=0, n_corpora=4)
     'If further corpora gave the same mean and spread, about 17 in all would settle it.'
     """

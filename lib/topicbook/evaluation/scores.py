@@ -17,6 +17,17 @@ def classification_scores(
     Precision, recall, specificity, F1 and AUC are those of the second class if there are two, and
     otherwise the mean over the classes. ``decision`` is as ``decision_function`` gives it.
 
+    Parameters
+    ----------
+    truth : array-like, shape (n_documents,)
+        The true class of each document.
+    predicted : array-like, shape (n_documents,)
+        The predicted class of each document.
+    decision : array-like, shape (n_documents,) or (n_documents, n_classes), optional
+        The classifier's scores. Without them there is no AUC.
+
+    Examples
+    --------
     >>> scores = classification_scores([0, 0, 1, 1], [0, 1, 1, 1])
     >>> scores["accuracy"], scores["recall"], scores["specificity"], scores["F1"]
     (75.0, 100.0, 50.0, 80.0)
@@ -47,7 +58,15 @@ def macro_f1(truth: np.ndarray, predicted: np.ndarray) -> float:
 
 
 def confusion(truth: ArrayLike, predicted: ArrayLike) -> pd.DataFrame:
-    """Return how many documents of each true class (rows) went to each class (columns)."""
+    """Return how many documents of each true class (rows) went to each class (columns).
+
+    Parameters
+    ----------
+    truth : array-like, shape (n_documents,)
+        The true class of each document.
+    predicted : array-like, shape (n_documents,)
+        The predicted class of each document.
+    """
     classes = pd.Index(np.union1d(truth, predicted), name="true class")
     table = metrics.confusion_matrix(truth, predicted, labels=classes)
     return pd.DataFrame(table, classes, classes.rename("predicted class"))
@@ -58,6 +77,15 @@ def clustering_scores(classes: ArrayLike, clusters: ArrayLike) -> dict[str, floa
 
     Documents with no class, or in cluster -1, are left out.
 
+    Parameters
+    ----------
+    classes : array-like, shape (n_documents,)
+        The true class of each document, or None.
+    clusters : array-like of int, shape (n_documents,)
+        The cluster of each document, such as a model's ``labels_``.
+
+    Examples
+    --------
     >>> clustering_scores(["a", "a", "b", "b"], [1, 1, 0, 1])["ACC"]
     0.75
     """

@@ -30,6 +30,13 @@ def make_splits(
     No split has a group, or copies or near copies of a text, on both sides. In the corpus's own
     split, the test documents that would break that rule are left out. ``as_published`` keeps them,
     to follow a paper's protocol. Rows with no label are on neither side.
+
+    Parameters
+    ----------
+    n_splits : int from 1
+        The number of random splits.
+    as_published : bool
+        Keep every labelled test document of the corpus's own split.
     """
     if corpus.labels is None:
         causes = "".join(f"{note} " for note in corpus.notes if "cannot be the label" in note)

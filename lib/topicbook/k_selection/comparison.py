@@ -14,6 +14,13 @@ def compare_criteria(sweep: Sweep, n_seeds: int = 3) -> pd.DataFrame:
 
     The table has the columns of :meth:`Choice.to_frame`, and "seed". NMF has no random step, so
     each of its repeats is fitted to a random 90% of the documents instead.
+
+    Parameters
+    ----------
+    sweep : Sweep
+        The counts, the model and the range of K.
+    n_seeds : int from 1
+        How often the sweep is repeated.
     """
     share = 0.9 if isinstance(make_model(sweep.model), NMF) else 1
     tables = []

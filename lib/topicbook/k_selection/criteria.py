@@ -17,7 +17,8 @@ class Choice:
 
     Attributes
     ----------
-    best_k : int
+    best_k : int from 2
+        The number of topics that the criterion chose.
     curve : Series
         The criterion's value at each K.
     at_edge : bool
@@ -25,12 +26,15 @@ class Choice:
         then give another answer.
     sweep : Sweep
         The fits behind the choice. ``sweep.model_at(best_k)`` gives the topics.
-    likely, confidence, has_structure : (int, int), float and bool
-        From the default criterion only: a range meant to hold K at least four times in five, the
-        chance that ``best_k`` is within one of it, and whether the words show any pattern at all.
-        If they do not, ``best_k`` means nothing and the confidence is 0. The range and the chance
-        are calibrated on labelled corpora with 2 to 30 classes, and are more cautious than the
-        probabilities in ``curve``.
+    likely : tuple of two ints, or None
+        From the default criterion only: a range meant to hold K at least four times in five.
+    confidence : float from 0 to 1, or None
+        From the default criterion only: the chance that ``best_k`` is within one of K. The range
+        and the chance are calibrated on labelled corpora with 2 to 30 classes, and are more
+        cautious than the probabilities in ``curve``.
+    has_structure : bool
+        From the default criterion only: whether the words show any pattern at all. If they do not,
+        ``best_k`` means nothing and the confidence is 0.
     """
 
     best_k: int

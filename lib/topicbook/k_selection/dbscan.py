@@ -23,6 +23,11 @@ class WordGraph:
     scales a column, so the counts give the same cosines. Words with the same direction, such as
     all those seen in just one document, share a node, which keeps the graph small.
 
+    Parameters
+    ----------
+    max_eps : float, above 0 and below 1
+        The largest radius that will be asked for. A larger one takes more memory.
+
     Examples
     --------
     >>> counts = sparse.csr_matrix([[1, 2, 0, 0, 1], [0, 0, 1, 1, 1]])
@@ -51,6 +56,13 @@ class WordGraph:
 
         A word with ``min_size`` words within ``eps``, itself included, is a core word. Core words
         that are neighbours share a cluster, and any other word joins a core neighbour's.
+
+        Parameters
+        ----------
+        eps : float, above 0 and at most max_eps
+            The radius: two words are neighbours if their distance is at most this.
+        min_size : int from 1
+            The neighbours that a core word needs.
         """
         if not 0 < eps <= self.max_eps < 1:
             raise InputError(f"eps must be above 0, below 1 and at most {self.max_eps}, not {eps}.")
@@ -67,6 +79,13 @@ class WordGraph:
         """Return the number of clusters and the share of noise for each setting.
 
         The minimum size is by default the natural logarithm of the number of words.
+
+        Parameters
+        ----------
+        eps : float or array-like of float, above 0 and at most max_eps
+            The radii to try.
+        min_sizes : int or array-like of int, from 1, optional
+            The minimum sizes to try with each radius.
         """
         if min_sizes is None:
             min_sizes = max(2, round(np.log(len(self.node_of_word))))
@@ -86,6 +105,14 @@ def count_word_clusters(
     Without ``eps``, the best is the radius with most clusters: below it words are still noise,
     and above it clusters fuse. Without ``min_size``, a corpus so small that the usual size gives
     no cluster gets a size of 2.
+
+    Parameters
+    ----------
+    eps : float, above 0 and at most 0.99, optional
+        DBSCAN's radius, as a cosine distance between words. By default several are tried.
+    min_size : int from 1, optional
+        The neighbours, itself included, that a word needs to start a cluster. By default the
+        natural logarithm of the number of words.
     """
     for radii in [EPS_GRID, np.arange(1, 20) / 20] if eps is None else [np.array([eps])]:
         grid = WordGraph(counts, min(radii[-1], 0.99)).grid(radii, min_size)

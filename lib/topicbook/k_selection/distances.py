@@ -22,6 +22,13 @@ def class_diameters(X: Any, labels: ArrayLike) -> np.ndarray:
     A diameter is the sum of the distances from the rows to their mean. The mean of two classes
     follows from their sums, so one sparse product serves every pair. Rows labelled -1, or not at
     all, are left out, and only classes with a member count.
+
+    Parameters
+    ----------
+    X : sparse matrix or array, shape (n_documents, n_words)
+        The documents as points, such as their TF-IDF rows.
+    labels : array-like, shape (n_documents,)
+        The class or cluster of each document. Rows labelled -1 are left out.
     """
     X = sparse.csr_matrix(check_array(X, accept_sparse="csr", dtype=np.float64))
     names = np.asarray(labels)
@@ -59,8 +66,9 @@ def average_class_distance(X: Any, labels: ArrayLike) -> float:
     Parameters
     ----------
     X : sparse matrix or array, shape (n_documents, n_words)
+        The documents as points, such as their TF-IDF rows.
     labels : array-like, shape (n_documents,)
-        Rows labelled -1 are left out.
+        The class or cluster of each document. Rows labelled -1 are left out.
 
     Examples
     --------

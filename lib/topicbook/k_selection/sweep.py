@@ -35,13 +35,19 @@ class Sweep:
     Parameters
     ----------
     counts : sparse matrix, shape (n_documents, n_words)
-    model : str or count model
-    k_range : iterable of int
+        How often each word occurs in each document.
+    model : a name from model_names(), or a count model
+        The model to fit at each K. It must be one that takes counts.
+    k_range : iterable of int, from 2 to 1,000
         The K that a criterion may choose.
-    seed : int
+    seed : int from 0
         The fit at a given K depends on this alone, not on the range or on ``n_jobs``.
-    rows, n_documents : ndarray and int, or None
-        If ``counts`` is a sample: which rows of the corpus it holds, and how many the corpus has.
+    rows : ndarray of int, or None
+        If ``counts`` is a sample, the rows of the corpus that it holds.
+    n_documents : int from 1, or None
+        If ``counts`` is a sample, the number of documents in the corpus.
+    known : dict of int to fit
+        The fits that have been made already, by their K. The sweep fills it as it goes.
     """
 
     counts: sparse.csr_matrix
@@ -56,7 +62,13 @@ class Sweep:
 
     @classmethod
     def from_labels(cls, counts: sparse.csr_matrix, labels: Mapping[int, ArrayLike]) -> Sweep:
-        """Wrap clusterings made elsewhere, one per K. The largest K serves only as K + 1."""
+        """Wrap clusterings made elsewhere, one per K. The largest K serves only as K + 1.
+
+        Parameters
+        ----------
+        labels : dict of int to array-like
+            For each K, the cluster of each document.
+        """
         known = {k: Fit(np.asarray(column), []) for k, column in labels.items()}
         return cls(counts, k_range=sorted(known)[:-1], known=known)
 
@@ -79,7 +91,13 @@ class Sweep:
         return weigh(self.counts)
 
     def fits(self, ks: Iterable[int]) -> dict[int, Fit]:
-        """Return the fit at each of these K."""
+        """Return the fit at each of these K.
+
+        Parameters
+        ----------
+        ks : iterable of int from 1
+            The numbers of topics. They need not be in ``k_range``.
+        """
         ks = list(ks)
         if missing := sorted(set(ks) - set(self.known), reverse=True):  # the longest fits first
             check_topic_count(missing[0], self.counts)
@@ -96,11 +114,23 @@ class Sweep:
         return {k: self.known[k] for k in ks}
 
     def model_at(self, k: int) -> TopicModel:
-        """Return the whole fitted model behind the fit at ``k``."""
+        """Return the whole fitted model behind the fit at ``k``.
+
+        Parameters
+        ----------
+        k : int from 1
+            The number of topics.
+        """
         return self._unfitted(k).fit(self.counts, vocabulary=self.vocabulary)
 
     def subsample(self, share: float, seed: int) -> Sweep:
-        """Return a sweep over a random share of the documents. Given labels stay, fits do not."""
+        """Return a sweep over a random share of the documents. Given labels stay, fits do not.
+
+        Parameters
+        ----------
+        share : float, above 0 and at most 1
+            The share of the documents to keep.
+        """
         n = self.counts.shape[0]
         rows = np.sort(np.random.default_rng(seed).permutation(n)[: round(share * n)])
         given = {k: Fit(fit.labels[rows], []) for k, fit in self.known.items() if not fit.top_words}

@@ -31,13 +31,13 @@ class BERTopic(ClusterModel):
 
     Parameters
     ----------
-    n_components : int, optional
+    n_components : int from 1, optional
         Merge similar topics down to this many, noise not counted. If fewer are found, they are
         kept as they are, and ``components_`` has fewer rows.
-    min_topic_size : int
+    min_topic_size : int from 2
         The minimum number of documents in a cluster. Fits that differ only in this, or in
         ``n_components``, share one UMAP reduction through the cache.
-    embedding_model : str
+    embedding_model : str, a name or a folder
         The Hugging Face name or the folder of the model that embeds the raw texts.
     vectorizer : TextVectorizer, optional
         It supplies the words of the topics.

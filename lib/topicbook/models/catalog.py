@@ -17,6 +17,15 @@ def model_names() -> list[str]:
 def make_model(model: str | TopicModel, **parameters: Any) -> TopicModel:
     """Create a model from its name, ignoring case and hyphens, or clone a given model.
 
+    Parameters
+    ----------
+    model : a name from model_names(), or a topic model
+        The model to create or to copy.
+    **parameters : parameters of that model
+        Values to set, such as ``n_components=4``.
+
+    Examples
+    --------
     >>> make_model("k-means", n_components=4)
     KMeans(n_components=4)
     """

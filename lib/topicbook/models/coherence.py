@@ -35,6 +35,8 @@ def npmi(
         The words of each topic, as ``top_words`` gives them.
     token_lists : lists of str
         The words of each reference document in order, as ``TextVectorizer.tokenize`` gives them.
+    window : int from 2
+        The number of consecutive words within which two words count as occurring together.
 
     Examples
     --------

@@ -25,11 +25,11 @@ class CombinedTM(TextModel):
 
     Parameters
     ----------
-    n_components : int
-        The number of topics, K: at least 2.
-    n_epochs : int
+    n_components : int from 2 to 1,000
+        The number of topics, K.
+    n_epochs : int from 1
         The number of passes over the documents.
-    embedding_model : str
+    embedding_model : str, a name or a folder
         The Hugging Face name or the folder of the model that embeds the raw texts.
     vectorizer : TextVectorizer, optional
         It supplies the counts. Time grows with the vocabulary; the authors advise 2,000 words.

@@ -19,11 +19,11 @@ class CTM(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    beta : float
+    beta : float above 0
         The Dirichlet prior on a topic's words.
-    n_sweeps : int
+    n_sweeps : int from 1
         The number of passes over the corpus.
 
     Attributes

@@ -27,15 +27,15 @@ class ETM(TextModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    max_epochs : int
+    max_epochs : int from 1
         The maximum number of epochs. Training stops early once the top words stop changing.
-    n_dimensions : int
+    n_dimensions : int from 1
         The length of a word vector.
-    n_hidden : int
+    n_hidden : int from 1
         The width of the encoder's two hidden layers.
-    word_epochs : int
+    word_epochs : int from 1
         The number of epochs for training the word vectors.
     vectorizer : TextVectorizer, optional
         It supplies the words.

@@ -24,13 +24,13 @@ class FLSAW(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    n_factors : int
+    n_factors : int from 1
         The number of dimensions that the SVD keeps.
-    max_iter : int
+    max_iter : int from 1
         The maximum number of steps of fuzzy c-means.
-    tol : float
+    tol : float from 0
         Stop when no membership moves by more than this.
 
     Attributes

@@ -32,13 +32,13 @@ class GSDMM(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The maximum number of topics, K.
-    alpha : float
+    alpha : float above 0
         The Dirichlet prior on a topic's share of the documents.
-    beta : float
+    beta : float above 0
         The Dirichlet prior on a topic's words. A larger one leaves fewer topics in use.
-    n_sweeps : int
+    n_sweeps : int from 1
         The number of passes over the documents.
 
     Attributes

@@ -15,9 +15,9 @@ class KMeans(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of clusters, K.
-    n_init : int
+    n_init : int from 1
         The number of k-means++ starts, of which the one with the lowest inertia is kept.
     """
 

@@ -33,15 +33,15 @@ class LDA(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    alpha : float
-        The Dirichlet prior on a document's topics.
-    beta : float
-        The Dirichlet prior on a topic's words.
-    max_iter : int
+    alpha : float above 0
+        The Dirichlet prior on a document's topics. A smaller one gives each document fewer topics.
+    beta : float above 0
+        The Dirichlet prior on a topic's words. A smaller one gives each topic fewer words.
+    max_iter : int from 1
         The maximum number of sweeps, or passes over the documents.
-    tol : float
+    tol : float from 0
         Stop when a sweep raises the log-likelihood per word by less than this.
 
     Attributes

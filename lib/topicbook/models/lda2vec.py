@@ -35,21 +35,21 @@ class LDA2Vec(TextModel):
 
     Parameters
     ----------
-    n_components : int
-        The number of topics, K: at least 2.
-    max_epochs : int
+    n_components : int from 2 to 1,000
+        The number of topics, K.
+    max_epochs : int from 1
         The maximum number of epochs. Training stops early once the top words stop changing.
-    pairs_per_document : int
+    pairs_per_document : int from 1
         An epoch draws this many pairs of neighbouring words for each document, on average, where
         the paper passes over every pair.
-    batch_size : int
+    batch_size : int from 1
         The number of word pairs in a gradient step.
-    n_dimensions : int
+    n_dimensions : int from 1
         The length of a word vector.
-    sparsity : float
+    sparsity : float above 0
         The strength of the Dirichlet prior, lambda. The paper has 200; under a strong prior,
         documents stay in the topics that they happen to start in.
-    word_epochs : int
+    word_epochs : int from 1
         The number of epochs for training the initial word vectors.
     vectorizer : TextVectorizer, optional
         It supplies the words.

@@ -23,9 +23,9 @@ class SklearnLDA(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    max_iter : int
+    max_iter : int from 1
         The number of passes over the documents.
     """
 
@@ -56,9 +56,9 @@ class GensimLDA(SklearnLDA):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    max_iter : int
+    max_iter : int from 1
         The number of passes over the documents. gensim's default, 1, is too few for a small corpus.
     """
 
@@ -84,11 +84,13 @@ class TomotopyLDA(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    alpha, beta : float
-        The Dirichlet priors on a document's topics and on a topic's words.
-    n_sweeps : int
+    alpha : float above 0
+        The Dirichlet prior on a document's topics.
+    beta : float above 0
+        The Dirichlet prior on a topic's words.
+    n_sweeps : int from 1
         The number of passes over the corpus.
     """
 

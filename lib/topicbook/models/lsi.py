@@ -19,7 +19,7 @@ class LSI(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
 
     Attributes

@@ -20,9 +20,9 @@ class NMF(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    max_iter : int
+    max_iter : int from 1
         The maximum number of passes of coordinate descent.
     """
 

@@ -35,11 +35,11 @@ class PLSA(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    max_iter : int
+    max_iter : int from 1
         The maximum number of EM steps.
-    tol : float
+    tol : float from 0
         Stop when a step raises the log-likelihood per word by less than this.
 
     Attributes

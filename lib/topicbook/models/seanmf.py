@@ -29,13 +29,13 @@ class SeaNMF(CountModel):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int from 1 to 1,000
         The number of topics, K.
-    alpha : float
+    alpha : float from 0
         The weight of the co-occurrence term in the objective.
-    beta : float
+    beta : float from 0
         The penalty on a word that belongs to several topics.
-    max_iter : int
+    max_iter : int from 1
         The number of rounds, each of which updates W, Q and H.
 
     Attributes

@@ -27,10 +27,10 @@ class Top2Vec(ClusterModel):
 
     Parameters
     ----------
-    n_components : int, optional
+    n_components : int from 1, optional
         Merge the smallest topic into its nearest until this many are left. If fewer are found,
         they are kept as they are, and ``components_`` has fewer rows.
-    min_topic_size : int
+    min_topic_size : int from 2
         The minimum number of documents in a cluster.
     speed : {"fast-learn", "learn", "deep-learn"}
         40 epochs of negative sampling, or 40 or 400 of hierarchical softmax. A small corpus needs

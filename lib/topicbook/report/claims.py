@@ -33,6 +33,25 @@ class Claim:
     measure with an interval decides only if the whole interval is on one side. A claim with no
     limit cannot be tested. ``first`` holds the fields of the rule as it was first written down, if
     it was changed after results had been seen.
+
+    Parameters
+    ----------
+    number : int from 1
+        The claim's place in its chapter.
+    text : str, any text
+        What is claimed.
+    rule : str, any text
+        The rule in words. ``{limit}`` and ``{partly}`` in it stand for those numbers.
+    limit : float, any number, optional
+        The value that the measure must reach.
+    partly : float below limit, optional
+        The value that the measure must reach for "partly reproduced".
+    at_most : bool
+        Whether the measure must be at or below the limit, and not at or above it.
+    is_our_target : bool
+        Whether the claim is about a method of ours. Its verdict is then "met" or "missed".
+    first : dict, optional
+        The fields of the rule as it was first written down.
     """
 
     number: int
@@ -55,6 +74,15 @@ class Claim:
     def judge(self, measure: float | tuple[float, float], other_data: bool = False) -> Verdict:
         """Apply the rule to a number, or to an interval (low, high).
 
+        Parameters
+        ----------
+        measure : float, or tuple of two floats
+            The number that was measured, or the ends of its interval.
+        other_data : bool
+            Whether the measure comes from other data than the paper's.
+
+        Examples
+        --------
         >>> claim = Claim(1, "It helps.", "The gain is at least {limit}.", limit=0)
         >>> claim.judge((0.2, 0.9)).value, claim.judge((-0.2, 0.9)).value
         ('reproduced', 'inconclusive')
@@ -78,7 +106,13 @@ class Claim:
 
 
 class Paper:
-    """The entry of one chapter in ``data/papers``."""
+    """The entry of one chapter in ``data/papers``.
+
+    Parameters
+    ----------
+    name : str, a folder in data/papers
+        The chapter, such as "aicdr".
+    """
 
     def __init__(self, name: str) -> None:
         self.folder = PROJECT / "data" / "papers" / name
@@ -95,5 +129,13 @@ class Paper:
         }
 
     def table(self, name: str, n_keys: int = 1) -> pd.DataFrame:
-        """Return a table as the paper prints it, indexed by its first ``n_keys`` columns."""
+        """Return a table as the paper prints it, indexed by its first ``n_keys`` columns.
+
+        Parameters
+        ----------
+        name : str, a CSV file of the chapter without its ending
+            The table, such as "table-2".
+        n_keys : int from 1
+            How many columns name the rows.
+        """
         return pd.read_csv(self.folder / f"{name}.csv", index_col=list(range(n_keys)))

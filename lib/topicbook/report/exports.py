@@ -9,7 +9,15 @@ from topicbook.models.base import TopicModel
 
 
 def topic_table(model: TopicModel, n_words: int = 20) -> pd.DataFrame:
-    """Return each topic's number of training documents and its top words."""
+    """Return each topic's number of training documents and its top words.
+
+    Parameters
+    ----------
+    model : topic model
+        A fitted model.
+    n_words : int from 1
+        The words to list for each topic.
+    """
     words = [" ".join(top) for top in model.top_words(n_words)]
     sizes = np.bincount(model.labels_[model.labels_ >= 0], minlength=len(words))
     return pd.DataFrame({"topic": range(len(words)), "documents": sizes, "top_words": words})
@@ -21,6 +29,15 @@ def document_table(
     """Return every document's id and label, the input's own columns, and then the results.
 
     An input column that has the name of one of ours, and other values, gets " (input)" added.
+
+    Parameters
+    ----------
+    known_words : ndarray of int, shape (n_documents,)
+        How many words of each document the model used.
+    weights : ndarray, shape (n_documents, n_topics)
+        The topic weights. Each topic gets a column.
+    **results : array-like, shape (n_documents,)
+        Further columns, by name.
     """
     ours = pd.DataFrame({"id": corpus.ids})
     if corpus.labels is not None:
@@ -41,6 +58,13 @@ def prediction_table(classifier: TextClassifier, corpus: Corpus, **results: obje
     """Return :func:`document_table` with a fitted classifier's prediction for each document.
 
     A document in which the classifier recognises nothing gets none.
+
+    Parameters
+    ----------
+    classifier : text classifier
+        A fitted classifier.
+    **results : array-like, shape (n_documents,)
+        Further columns, by name.
     """
     documents = corpus.documents
     predictions = pd.Series(classifier.predict(documents), dtype=object)

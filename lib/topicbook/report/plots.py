@@ -21,7 +21,21 @@ WIDTH = 8.0
 def canvas(
     titles: list[str], alt: str, height: float = 2.6, n_columns: int = 3, **sharing: Any
 ) -> tuple[Figure, list[Axes]]:
-    """Return a figure with one titled panel for each of ``titles``."""
+    """Return a figure with one titled panel for each of ``titles``.
+
+    Parameters
+    ----------
+    titles : list of str
+        The title of each panel.
+    alt : str, any text
+        What the figure shows, for a reader who cannot see it.
+    height : float above 0
+        The height of a row of panels, in inches.
+    n_columns : int from 1
+        The most panels in a row. Four panels always make two rows of two.
+    **sharing : options of matplotlib's subplots
+        Such as ``sharey=True``.
+    """
     sns.set_theme("paper", "whitegrid", COLOURS, font_scale=1.05)
     n_columns = 2 if len(titles) == 4 else min(n_columns, len(titles))
     n_rows = -(-len(titles) // n_columns)
@@ -37,7 +51,17 @@ def canvas(
 
 
 def finish(figure: Figure, x: str, y: str = "") -> Figure:
-    """Label the axes once, and put one legend above all panels."""
+    """Label the axes once, and put one legend above all panels.
+
+    Parameters
+    ----------
+    figure : matplotlib Figure
+        A figure from :func:`canvas`, with its panels drawn.
+    x : str, any text
+        The label of the horizontal axis.
+    y : str, any text
+        The label of the vertical axis.
+    """
     entries = {
         label: handle
         for ax in figure.axes
@@ -82,6 +106,27 @@ def curves(
     Several rows at one x give their mean, in a band of one standard deviation that ends at the
     lowest and highest value. Rows whose column "chosen" is true are ringed. ``upright`` and
     ``level`` add reference lines: for each name in the legend, the position in each panel.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The data, with a row for each observation.
+    x : str, a column
+        What goes along the horizontal axis.
+    y : str, a column
+        What goes along the vertical axis.
+    hue : str, a column
+        Each of its values gets a colour.
+    panel : str, a column
+        Each of its values gets a panel.
+    upright : dict of str to dict, optional
+        Vertical lines: by their name in the legend, the position in each panel.
+    level : dict of str to dict, optional
+        Horizontal lines, given in the same way.
+    log_x : bool
+        Whether the horizontal axis is logarithmic.
+    **layout : parameters of canvas
+        Such as ``height`` or ``sharey``.
     """
     parts, hues = _panels(table, panel), list(table[hue].unique())
     alt = f"Lines of {y} against {x} for {', '.join(map(str, hues))}"
@@ -113,7 +158,17 @@ def curves(
 
 
 def line(values: pd.Series, x: str, y: str) -> Figure:
-    """Draw one series against its index."""
+    """Draw one series against its index.
+
+    Parameters
+    ----------
+    values : Series
+        The heights of the line, under an index of numbers.
+    x : str, any text
+        The label of the horizontal axis.
+    y : str, any text
+        The label of the vertical axis.
+    """
     figure, (ax,) = canvas([""], f"A line of {y} against {x}")
     ax.plot(values.sort_index(), marker="o", ms=4)
     is_whole = pd.api.types.is_integer_dtype(values.index)
@@ -127,6 +182,19 @@ def tallies(
     """Draw how often each whole ``x`` occurs in each row, as a disc of that area.
 
     ``marks`` holds, by their name in the legend, tables of one value per row and panel.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The data, with a row for each observation.
+    x : str, a column
+        What goes along the horizontal axis.
+    row : str, a column
+        Each of its values gets a row of the figure.
+    panel : str, a column
+        Each of its values gets a panel.
+    marks : dict of str to DataFrame
+        Up to two sets of marks, each with the figure's rows as rows and its panels as columns.
     """
     parts, rows = _panels(table, panel), list(table[row].unique())
     alt = f"How often each {x} occurs, by {row} and {panel}"
@@ -146,7 +214,19 @@ def tallies(
 
 
 def against_truth(table: pd.DataFrame, x: str, y: str, panel: str) -> Figure:
-    """Draw how often each whole ``y`` occurs at each ``x``, around the line y = x."""
+    """Draw how often each whole ``y`` occurs at each ``x``, around the line y = x.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The data, with a row for each observation.
+    x : str, a column
+        What goes along the horizontal axis.
+    y : str, a column
+        What goes along the vertical axis.
+    panel : str, a column
+        Each of its values gets a panel.
+    """
     parts = _panels(table, panel)
     alt = f"Chosen {y} against the number of {x}, by {panel}"
     figure, axes = canvas(list(parts), alt, 2.9, sharex=True, sharey=True)
@@ -173,6 +253,23 @@ def intervals(
     """Draw ``x`` as a dot in each row, with a bar from the column "low" to "high" if they exist.
 
     ``thin`` is the prefix of two more such columns, for a thinner bar that the axis may cut.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The data, with a row for each observation.
+    x : str, a column
+        What goes along the horizontal axis.
+    row : str, a column
+        Each of its values gets a row of the figure.
+    panel : str, a column
+        Each of its values gets a panel.
+    hue : str, a column
+        Each of its values gets a colour.
+    reference : dict of str to float, optional
+        The positions of up to two vertical lines, by their name in the legend.
+    thin : str, the start of two columns' names
+        With "wide", the columns "wide low" and "wide high" give a thinner bar.
     """
     parts, rows = _panels(table, panel), list(table[row].unique())
     hues = list(table[hue].unique()) if hue else [""]
@@ -196,7 +293,17 @@ def intervals(
 
 
 def heatmap(table: pd.DataFrame, quantity: str, *, log: bool = False) -> Figure:
-    """Draw a table of whole numbers as coloured cells, each with its number."""
+    """Draw a table of whole numbers as coloured cells, each with its number.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The numbers. The names of its index and of its columns label the axes.
+    quantity : str, any text
+        What the numbers count, as the title.
+    log : bool
+        Whether the shades follow the logarithm of the numbers.
+    """
     x, y = str(table.columns.name), str(table.index.name)
     figure, (ax,) = canvas([quantity], f"{quantity} by {y} and {x}", 1.6 + 0.3 * len(table))
     shades = np.log1p(table) if log else table
@@ -206,7 +313,15 @@ def heatmap(table: pd.DataFrame, quantity: str, *, log: bool = False) -> Figure:
 
 
 def bars(table: pd.DataFrame, quantity: str) -> Figure:
-    """Draw each row as one bar, stacked from its columns. The first index level is the panel."""
+    """Draw each row as one bar, stacked from its columns. The first index level is the panel.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The lengths of the bars' parts, under an index of two levels: panel and bar.
+    quantity : str, any text
+        The label of the horizontal axis.
+    """
     parts = _panels(table, table.index.names[0])
     alt = f"Bars of {quantity} for each {table.index.names[1]}"
     figure, axes = canvas(list(parts), alt, 0.8 + 0.22 * len(table) / len(parts), sharey=True)

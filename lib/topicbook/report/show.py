@@ -23,13 +23,29 @@ OUTPUT_CLASSES = "topicbook tex2jax_ignore mathjax_ignore"
 
 
 def say(sentence: str, *, lead: bool = False, anchor: str = "") -> None:
-    """Show a computed sentence. A lead is the answer that a page opens with."""
+    """Show a computed sentence. A lead is the answer that a page opens with.
+
+    Parameters
+    ----------
+    sentence : str, any text
+        What to show. It is never read as markup.
+    lead : bool
+        Whether to set it off as the page's answer.
+    anchor : str, an HTML id
+        A name by which a link can point to the sentence.
+    """
     target = f' id="{escape(anchor)}"' if anchor else ""
     _display(f'<p class="{"lead-answer" if lead else "finding"}"{target}>{escape(sentence)}</p>')
 
 
 def verdicts(claims: list[dict]) -> None:
-    """Show each claim with its verdict, as a link to the sentence that gives the evidence."""
+    """Show each claim with its verdict, as a link to the sentence that gives the evidence.
+
+    Parameters
+    ----------
+    claims : list of dict
+        Each claim's "number", "claim", "verdict" and "caveat", as a replication records them.
+    """
     items = "".join(
         f'<li value="{claim["number"]}">{escape(claim["claim"])} '
         f'<a href="#claim-{claim["number"]}">{escape(claim["verdict"].capitalize())}</a>. '
@@ -42,6 +58,19 @@ def verdicts(claims: list[dict]) -> None:
 def estimate(mean: float, low: float, high: float, digits: int = 1) -> str:
     """Write a mean with its interval, for a sentence.
 
+    Parameters
+    ----------
+    mean : float, any number
+        The estimate.
+    low : float, any number
+        The lower end of its interval.
+    high : float, any number
+        The upper end of its interval.
+    digits : int from 0
+        The decimal places.
+
+    Examples
+    --------
     >>> estimate(0.52, -0.31, 1.35)
     '0.5 (-0.3 to 1.4)'
     """
@@ -49,12 +78,30 @@ def estimate(mean: float, low: float, high: float, digits: int = 1) -> str:
 
 
 def table(frame: pd.DataFrame, caption: str, digits: int = 3) -> None:
-    """Show a table under its caption. A named index becomes the first columns."""
+    """Show a table under its caption. A named index becomes the first columns.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The table, with one or two levels of column names.
+    caption : str, any text
+        What the reader should see in it.
+    digits : int from 0
+        The decimal places of numbers that are not whole.
+    """
     _display(table_html(frame, caption, digits))
 
 
 def figure(drawing: Figure, caption: str) -> None:
-    """Show a figure from :mod:`topicbook.report.plots` over a caption that states its finding."""
+    """Show a figure from :mod:`topicbook.report.plots` over a caption that states its finding.
+
+    Parameters
+    ----------
+    drawing : matplotlib Figure
+        The figure. Its label becomes the alt text.
+    caption : str, any text
+        What the reader should see in it.
+    """
     png = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -70,7 +117,15 @@ def figure(drawing: Figure, caption: str) -> None:
 
 
 def confusion(matrix: pd.DataFrame, caption: str) -> None:
-    """Show a confusion matrix as a table: class names in any script stay readable there."""
+    """Show a confusion matrix as a table: class names in any script stay readable there.
+
+    Parameters
+    ----------
+    matrix : DataFrame
+        The documents of each true class (rows) that went to each class (columns).
+    caption : str, any text
+        What the reader should see in it.
+    """
     numbered = matrix.set_axis(range(1, len(matrix) + 1), axis=1)
     numbered.index = pd.Index(
         [f"{i}. {name}" for i, name in enumerate(matrix.index, 1)], name="true class"
@@ -79,7 +134,17 @@ def confusion(matrix: pd.DataFrame, caption: str) -> None:
 
 
 def topics(model: TopicModel, corpus: Corpus, caption: str, n_documents: int = 2) -> None:
-    """Show each topic's size, top words and the openings of its top documents in ``corpus``."""
+    """Show each topic's size, top words and the openings of its top documents in ``corpus``.
+
+    Parameters
+    ----------
+    model : topic model
+        A model that was fitted to the corpus.
+    caption : str, any text
+        What the reader should see in it.
+    n_documents : int from 0
+        The documents to quote under each topic.
+    """
     rows = zip(model.top_words(10), model.top_documents(n_documents), strict=True)
     sizes, items = topic_table(model)["documents"], []
     for topic, (words, documents) in sorted(enumerate(rows), key=lambda row: -sizes[row[0]]):

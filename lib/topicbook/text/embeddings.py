@@ -36,6 +36,8 @@ def embed(texts: Any, model: str | os.PathLike = MULTILINGUAL_MINILM) -> np.ndar
 
     Parameters
     ----------
+    texts : list, array or Series of str
+        The texts, as they were written.
     model : str or path
         A name on the Hugging Face hub, or a folder. A plain encoder such as BERT, which brings no
         pooling of its own, gives the mean of its token vectors. "Xenova/all-MiniLM-L6-v2" works

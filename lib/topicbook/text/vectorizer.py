@@ -38,8 +38,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    language : str
-        A two-letter code.
+    language : str, a two-letter code
+        The language of the texts, which decides the stop words and the stemming.
     stop_words : bool, collection of str or path
         ``True`` drops the language's stop words and ``False`` none. A collection, or a file with
         one word a line or commas between them, drops just those words. They are matched in any
@@ -50,19 +50,21 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         Learn pairs of words that keep together, and count each as one word.
     stem : bool, optional
         Reduce words to Snowball stems, or in Russian to lemmas. By default on, except in English.
-    min_length : int, optional
+    min_length : int from 1, optional
         The fewest characters in a word. By default 2, but 3 in Russian and 1 in Chinese.
         Chinese, Japanese and Korean words are exempt, unless the language is "zh".
-    min_count : int
+    min_count : int from 0
         Keep words that occur at least this often in the corpus.
-    min_df : int or float
+    min_df : int from 0, or float between 0 and 1
         Keep words that occur in at least this number, or this share, of the documents.
-    max_df : int or float
+    max_df : int from 1, or float above 0 and at most 1
         Keep words that occur in at most this number (an int), or this share (a float), of the
         documents. The default keeps all.
-    max_words : int, optional
+    max_words : int from 1, optional
         Keep only this many of the most frequent words.
     weighting : {"counts", "one-hot", "relative", "tfidf"}
+        What a cell of the matrix holds: how often the word occurs, 1 if it occurs at all, its share
+        of the document's words, or its TF-IDF.
 
     Attributes
     ----------
@@ -95,14 +97,26 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     weighting: str = "counts"
 
     def fit(self, X: Any, y: object = None, vocabulary: ArrayLike | None = None) -> Self:
-        """Learn the vocabulary and the weighting."""
+        """Learn the vocabulary and the weighting.
+
+        Parameters
+        ----------
+        y : anything
+            Ignored. It is there for scikit-learn's pipelines.
+        """
         self.fit_transform(X, vocabulary=vocabulary)
         return self
 
     def fit_transform(
         self, X: Any, y: object = None, vocabulary: ArrayLike | None = None
     ) -> sparse.csr_matrix:
-        """Learn the vocabulary and the weighting, and return the matrix of ``X``."""
+        """Learn the vocabulary and the weighting, and return the matrix of ``X``.
+
+        Parameters
+        ----------
+        y : anything
+            Ignored. It is there for scikit-learn's pipelines.
+        """
         weighting = make_weighting(self.weighting)
         self._check_limits()
         self.stop_words_ = self._choose_stop_words()
@@ -138,13 +152,25 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         return self.weighting_.transform(padded[:, columns].sorted_indices())
 
     def tokenize(self, texts: Any) -> Iterator[list[str]]:
-        """Yield the words of each text in order, before the frequency limits."""
+        """Yield the words of each text in order, before the frequency limits.
+
+        Parameters
+        ----------
+        texts : list, array or Series of str
+            The texts to cut into words.
+        """
         documents = self._split(as_texts(texts))
         pairs = getattr(self, "collocations_", None)
         return (join_collocations(words, pairs) for words in documents) if pairs else documents
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        """Return the word of each column."""
+        """Return the word of each column.
+
+        Parameters
+        ----------
+        input_features : anything
+            Ignored. It is there for scikit-learn's pipelines.
+        """
         check_is_fitted(self, "vocabulary_")
         return self.vocabulary_
 

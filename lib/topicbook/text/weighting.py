@@ -27,6 +27,12 @@ def weigh(counts: sparse.csr_matrix, weighting: str = "tfidf") -> sparse.csr_mat
     """Return counts as "counts", "one-hot", "relative" frequencies or "tfidf".
 
     TF-IDF is scikit-learn's default: smoothed, with rows of unit length.
+
+    Parameters
+    ----------
+    weighting : {"counts", "one-hot", "relative", "tfidf"}
+        What a cell of the result holds: how often the word occurs, 1 if it occurs at all, its share
+        of the document's words, or its TF-IDF.
     """
     return make_weighting(weighting).fit_transform(counts)
 
