@@ -4,19 +4,16 @@ Everything is HTML with its text escaped, so it renders alike in JupyterLab, the
 and a user's text can become neither markup nor maths.
 """
 
-import base64
-import io
-import warnings
 from html import escape
 
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
-from PIL import Image
 
 from topicbook.corpus.base import Corpus, opening
 from topicbook.models.base import TopicModel
 from topicbook.report.exports import topic_table
+from topicbook.report.images import image_html
 from topicbook.report.tables import spell, table_html
 
 OUTPUT_CLASSES = "topicbook tex2jax_ignore mathjax_ignore"
@@ -102,18 +99,7 @@ def figure(drawing: Figure, caption: str) -> None:
     caption : str, any text
         What the reader should see in it.
     """
-    png = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        drawing.savefig(png, format="png", dpi=140, facecolor="white")
-    small = io.BytesIO()
-    Image.open(png).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT).save(small, "png")
-    source = "data:image/png;base64," + base64.b64encode(small.getvalue()).decode()
-    _display(
-        f'<figure><img src="{source}" alt="{escape(str(drawing.get_label()))}" '
-        f'width="{round(100 * drawing.get_figwidth())}">'
-        f"<figcaption>{escape(caption)}</figcaption></figure>"
-    )
+    _display(f"<figure>{image_html(drawing)}<figcaption>{escape(caption)}</figcaption></figure>")
 
 
 def confusion(matrix: pd.DataFrame, caption: str) -> None:

@@ -2,9 +2,8 @@
 
 import itertools
 import re
-import string
 from collections.abc import Iterable
-from html import escape
+from html import escape, unescape
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,12 +13,40 @@ from topicbook.paths import writing
 
 #: Text that a spreadsheet would run as a formula. A plain signed number is none.
 FORMULA = r"^(?![-+]\d+(?:\.\d+)?\Z)(?=\s*[-=+@]|[\t\r])"
+#: The characters that can start Markdown, HTML or maths within a line.
+MARKUP = "\\`*_{}[]<>&#$|~^@"
+#: About how many characters fit across an article or a sheet of paper, in a table's small type.
+WIDTH = 110
+#: A cell with more characters than this is prose, which a column is too narrow for.
+LONGEST_CELL = 160
 
 
 def table_html(frame: pd.DataFrame, caption: str, digits: int = 3) -> str:
-    """Return the HTML of a table with one or two rows of headings, its numbers rounded."""
+    """Return the HTML of a table with one or two rows of headings, its numbers rounded.
+
+    A table that is too wide for a page is cut into several, each of which repeats the index.
+    """
     n_keys = frame.index.nlevels if any(frame.index.names) else 0
     flat = frame.reset_index(drop=not n_keys, col_level=-1, allow_duplicates=True)
+    keys, parts = list(range(n_keys)), [list(range(n_keys))]
+    widths = [_width(name, column, digits) for name, column in flat.items()]
+    for column in range(n_keys, len(widths)):
+        if parts[-1] != keys and sum(widths[c] for c in [*parts[-1], column]) > WIDTH:
+            parts.append(keys.copy())
+        parts[-1].append(column)
+    tables = "".join(_table(flat.iloc[:, part], n_keys, digits) for part in parts)
+    return f'<p class="table-caption">{escape(caption)}</p>{without_long_cells(tables)}'
+
+
+def _width(heading: Any, column: pd.Series, digits: int) -> int:
+    """Return the characters that a column needs if it wraps wherever it may, with its padding."""
+    cells = [spell(value, digits) for value in column]
+    pieces = " ".join(cells).split() if _kind(column) == "words" else cells
+    name = spell(heading[-1] if isinstance(heading, tuple) else heading)
+    return 2 + min(30, max(map(len, [*pieces, *re.split(r"[\s-]", name)])))
+
+
+def _table(flat: pd.DataFrame, n_keys: int, digits: int) -> str:
     sides = [_kind(column) for _, column in flat.items()]
 
     def row(tag: str, values: Iterable[Any]) -> str:
@@ -38,10 +65,31 @@ def table_html(frame: pd.DataFrame, caption: str, digits: int = 3) -> str:
         body.append(row("td", ("" if repeated else values[0], *values[1:])))
         above = values[0]
     top, rest = ("".join(f"<tr>{cells}</tr>" for cells in rows) for rows in (head, body))
-    return (
-        f'<p class="table-caption">{escape(caption)}</p>'
-        f'<div class="scroll"><table><thead>{top}</thead><tbody>{rest}</tbody></table></div>'
-    )
+    return f'<div class="scroll"><table><thead>{top}</thead><tbody>{rest}</tbody></table></div>'
+
+
+def without_long_cells(html: str) -> str:
+    """Rewrite each of our tables that has prose in a cell as a list, with an entry for each row.
+
+    It works on the HTML, so that the book can apply it to recorded outputs too.
+    """
+
+    def rewrite(table: re.Match) -> str:
+        head, _, body = table[0].partition("</thead>")
+        names = re.findall(r"<th [^>]*>(.*?)</th>", head.rpartition("<tr>")[2], re.S)
+        rows = [re.findall(r"<td [^>]*>(.*?)</td>", row, re.S) for row in body.split("<tr>")[1:]]
+        if all(len(unescape(cell)) <= LONGEST_CELL for row in rows for cell in row):
+            return table[0]
+        if len(names) <= 2:  # names and their values, or one column, need no labels
+            names = [""] * len(names)
+        return f'<dl class="records">{"".join(_record(names, row) for row in rows)}</dl>'
+
+    return re.sub(r'<div class="scroll"><table>.*?</table></div>', rewrite, html, flags=re.S)
+
+
+def _record(names: list[str], cells: list[str]) -> str:
+    first, *rest = (f"<b>{n}:</b> {c}" if n else c for n, c in zip(names, cells, strict=True))
+    return f"<div><dt>{first}</dt>{''.join(f'<dd>{cell}</dd>' for cell in rest)}</div>"
 
 
 def _kind(column: pd.Series) -> str:
@@ -82,9 +130,8 @@ def beside(paper: pd.DataFrame, *extra: str, **ours: pd.DataFrame) -> pd.DataFra
 def plain(text: object) -> str:
     """Escape text so that Markdown shows it as it is, on one line."""
     line = " ".join(str(text).split())
-    return "".join(
-        f"&#{ord(c)};" if c in string.punctuation and c not in ",.-" else c for c in line
-    )
+    escaped = "".join(f"&#{ord(c)};" if c in MARKUP else c for c in line)
+    return re.sub(r"^[-+:]", lambda start: f"&#{ord(start[0])};", escaped)  # or it opens a list
 
 
 def markdown_table(header: str, rows: Iterable[Iterable[str]]) -> str:
