@@ -29,16 +29,8 @@ sphinx:
       - sphinx_design
       - sphinx_book_theme
       - sphinx-mathjax-offline
-      - sphinx.ext.autodoc
-      - sphinx.ext.napoleon
-    autodoc_typehints: none
-    autodoc_member_order: bysource
-    strip_signature_backslash: true  # keeps the _ that ends a fitted attribute
-    napoleon_use_ivar: true
-    napoleon_use_param: false
-    napoleon_use_rtype: false
-    autodoc_default_options:
-      exclude-members: set_fit_request, set_score_request, set_transform_request, set_predict_request, set_predict_proba_request
+      - topicbook.book.links
+    maximum_signature_line_length: 70  # a longer signature gets a line for each parameter
     add_module_names: true
     toc_object_entries_show_parents: hide
     nitpick_ignore_regex: [["py:.*", ".*"]]  # docstrings name types in words

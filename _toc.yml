@@ -47,6 +47,9 @@ parts:
       - file: guide/speed
       - file: guide/corpora
       - file: guide/api
+        sections:
+          - glob: guide/api/*
       - file: guide/glossary
       - file: guide/bibliography
       - file: guide/contributing
+      - file: guide/site

@@ -9,7 +9,7 @@ from typing import Any
 import joblib
 import yaml
 
-from topicbook.book import generated
+from topicbook.book import explorers, generated
 from topicbook.book.pages import add_recorded_pages
 from topicbook.book.recording import RECORDED, method_notebooks
 from topicbook.course.lessons import add_lessons
@@ -35,7 +35,8 @@ def build_book(out: Path, *, execute: bool = True) -> Path:
     remove_abandoned(out)
     with folders.lock(out), scratch_folder(out) as scratch:
         source = Path(scratch, "source")
-        shutil.copytree(PROJECT / "book", source, ignore=shutil.ignore_patterns(RECORDED.name))
+        recordings = shutil.ignore_patterns(RECORDED.name, explorers.RECORDED.name)
+        shutil.copytree(PROJECT / "book", source, ignore=recordings)
         shutil.copy(PROJECT / "_config.yml", source)
         (source / notebooks.DOWNLOADS).mkdir()
         add_recorded_pages(source)

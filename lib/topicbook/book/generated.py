@@ -1,12 +1,14 @@
 """The parts of the book that are written from data: the scoreboard, reference tables, your runs."""
 
-import importlib
+import json
 import re
 from pathlib import Path
 
+import pandas as pd
 import yaml
 
-from topicbook.book import measured
+from topicbook.book import api, explorers, measured
+from topicbook.book.blocks import refresh
 from topicbook.book.recording import RECORDED, page_name
 from topicbook.corpus.registry import list_corpora
 from topicbook.paths import PROJECT
@@ -16,21 +18,31 @@ from topicbook.runs import folders, notebooks, parameters, report
 from topicbook.runs.shared_parameters import SHARED, Parameter
 
 
-def write_all(source: Path, runs: dict[str, Path]) -> None:
-    """Write the fragments that hand-written pages include, and a page for each run."""
-    fragments = {
+def fragments() -> dict[str, str]:
+    """Return the fragments that follow from committed files, and that a page may hold as blocks."""
+    return {
         "scoreboard": scoreboard(),
         "times": recorded_times(),
         "parameters": parameter_reference(),
         "corpora": corpus_reference(),
-        "api": api_reference(),
         **{f"answer-{name}": plain(r["answer"]["text"]) for name, r in _recorded().items()},
         **measured.fragments(),
+    }
+
+
+def write_all(source: Path, runs: dict[str, Path]) -> None:
+    """Fill the blocks of the staged book, and write what its pages include, and further pages."""
+    included = fragments()
+    refresh(source, included)
+    included |= {
+        "api": api.overview(),
         "runs": "\n".join(f"- {{doc}}`/runs/{name}`" for name in runs) or "This build holds none.",
+        **explorer_places(),
     }
     (source / "_generated").mkdir()
-    for name, text in fragments.items():
+    for name, text in included.items():
         (source / "_generated" / f"{name}.md").write_text(text + "\n", "utf-8")
+    api.write_pages(source / "guide" / "api")
     for name, folder in runs.items():
         page = run_page(folder, is_starter=name.startswith("starter"))
         (source / "runs" / f"{name}.md").write_text(page, "utf-8")
@@ -83,57 +95,62 @@ def recorded_times() -> str:
 def parameter_reference() -> str:
     """Return the parameters that all notebooks share, then each notebook's own."""
 
-    def code(value: object) -> str:
-        return "`" + str(value).replace("|", r"\|") + "`"
+    def listed(declared: dict[str, Parameter], paper: dict[str, object]) -> str:
+        return "".join(
+            f"- **`{name}`**: {plain(parameter.help.rstrip('.'))}.<br>\n"
+            f"  <small>Takes {_allowed(name, parameter)}. Default: `{parameter.default!r}`."
+            + (f" Paper settings: `{paper[name]}`." if name in paper else "")
+            + "</small>\n"
+            for name, parameter in declared.items()
+        )
 
-    def rows(declared: dict[str, Parameter]) -> dict[str, list[str]]:
-        return {k: [code(k), plain(p.help), code(repr(p.default))] for k, p in declared.items()}
-
-    header = "Name | Meaning | Default"
-    blocks = ["## In every notebook\n", markdown_table(header, rows(SHARED).values())]
+    parts = ["## In every notebook\n", listed(SHARED, {})]
     for name in parameters.notebook_names():
-        own, columns = rows(parameters.own_parameters(name)), header
-        if name.startswith(parameters.REPLICATIONS):
-            paper, columns = parameters.preset(name, "paper"), f"{header} | Paper settings"
-            own = {k: [*row, code(paper[k]) if k in paper else ""] for k, row in own.items()}
-        blocks += [f"## `{name}`\n", markdown_table(columns, own.values())]
-    return "\n".join(blocks)
+        paper = parameters.preset(name, "paper") if name.startswith(parameters.REPLICATIONS) else {}
+        parts += [f"## `{name}`\n", listed(parameters.own_parameters(name), paper)]
+    return "\n".join(parts)
+
+
+def _allowed(name: str, parameter: Parameter) -> str:
+    """Put into words what ``parameters.check`` accepts."""
+    lowest = "1, or -1" if name == "n_jobs" else int(name.startswith("n_"))
+    return {
+        "bool": "`True` or `False`",
+        "int": f"a whole number from {lowest}",
+        "float": f"a number from {lowest}",
+        "str": "text",
+        "list[int]": f"a list of whole numbers from {lowest}",
+        "list[str]": "a list of texts",
+        "str | list[str]": "one text or a list of them",
+    }[parameter.annotation]
 
 
 def corpus_reference() -> str:
-    """Return a definition list of the registered corpora."""
+    """Return a list of the registered corpora."""
     return "\n".join(
-        f"`{name}`\n: {plain(entry.about)}. **Credit:** {plain(entry.credit)}. "
-        f"**Terms:** {plain(entry.terms)}. "
+        f"- **`{name}`**: {plain(entry.about)}.<br>\n"
+        f"  <small>**Credit:** {plain(entry.credit)}. **Terms:** {plain(entry.terms)}. "
         + (f"**Beside the paper:** {plain(entry.differs)}. " if entry.differs else "")
-        + f"[Source]({entry.source})\n"
+        + f"[Source]({entry.source})</small>"
         for name, entry in list_corpora().iterrows()
     )
 
 
-def api_reference() -> str:
-    """Return an entry for every public name, package by package."""
-    blocks, seen = [], set()
-    for package in [
-        "",
-        ".models",
-        ".k_selection",
-        ".classification",
-        ".evaluation",
-        ".text",
-        ".runs",
-    ]:
-        module = importlib.import_module(f"topicbook{package}")
-        blocks.append(f"## `tb{package}`\n")
-        for name in dir(module):
-            if callable(thing := getattr(module, name)) and thing not in seen:
-                seen.add(thing)
-                kind = "class" if isinstance(thing, type) else "function"
-                members = "\n   :members:\n   :show-inheritance:" * (kind == "class")
-                blocks.append(
-                    f"```{{eval-rst}}\n.. auto{kind}:: {module.__name__}.{name}{members}\n```\n"
-                )
-    return "\n".join(blocks)
+def explorer_places() -> dict[str, str]:
+    """Return each explorer's place on its page, holding the data that it draws."""
+    registry = list_corpora()[["about", "credit", "terms"]]
+    corpora = {n: explorers.recording(n) | registry.loc[n].to_dict() for n in explorers.CORPORA}
+    steps = pd.read_csv(RECORDED / "entm_ts" / "words-added-in-first-split.csv").fillna("")
+    data = {"k": corpora, "topic": corpora, "group": steps.to_dict("records")}
+    places = {}
+    for name, values in data.items():
+        text = json.dumps(values, separators=(",", ":")).replace("<", r"\u003c")
+        places[f"{name}-explorer"] = (
+            f'```{{raw}} html\n<div class="explorer" id="{name}-explorer">'
+            f'<script type="application/json">{text}</script>'
+            "<noscript>This explorer needs JavaScript.</noscript></div>\n```"
+        )
+    return places
 
 
 def run_page(folder: Path, is_starter: bool) -> str:

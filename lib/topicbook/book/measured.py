@@ -1,17 +1,16 @@
-"""Fragments of the book from committed measurements: the benchmarks, and the explorers' data."""
+"""Fragments of the book from the benchmarks' committed measurements."""
 
 import json
 from typing import Any
 
 import pandas as pd
 
-from topicbook.book.recording import RECORDED
 from topicbook.paths import PROJECT
 from topicbook.report.tables import markdown_table, plain
 
 
 def fragments() -> dict[str, str]:
-    """Return each fragment by the name under which a page includes it."""
+    """Return each fragment by the name under which a page holds it."""
     files = sorted((PROJECT / "book" / "measurements").glob("*.json"))
     records = {file.stem: json.loads(file.read_text("utf-8")) for file in files}
     rows = [row for record in records.values() for row in record["rows"]]
@@ -26,8 +25,6 @@ def fragments() -> dict[str, str]:
     return own | {
         "ratios": _ratios([row for row in rows if "peer" in row]),
         "machine": f"Processor: {machines}. Versions: {packages}.",
-        "k-explorer": _embedded("k-explorer", "aicdr", "map", "topics-by-k", "criteria-by-k"),
-        "topic-explorer": _embedded("topic-explorer", "entm_ts", "words-added-in-first-split"),
     }
 
 
@@ -54,9 +51,7 @@ def _ratios(rows: list[dict[str, Any]]) -> str:
                 plain(row.quality),
             ])  # fmt: skip
         header = "Corpus | Peer | Seconds, ours / peer | Ratio | Target | Quality, ours first"
-        blocks.append(
-            f"### {plain(work)}\n\n::::{{div}} compact\n{markdown_table(header, lines)}::::\n"
-        )
+        blocks.append(f"### {plain(work)}\n\n{markdown_table(header, lines)}")
     summary = f"{n_met} of the {len(rows)} comparisons meet their target in both speed and quality."
     return "\n".join([summary, "", *blocks])
 
@@ -68,15 +63,4 @@ def _own_times(rows: list[dict[str, Any]]) -> str:
         return f"`{value}`" if "topicbook" in str(value) else plain(value)
 
     cells = (map(cell, row.values()) for row in rows)
-    return f"::::{{div}} compact\n{markdown_table(' | '.join(rows[0]), cells)}::::"
-
-
-def _embedded(explorer: str, chapter: str, *tables: str) -> str:
-    """Return an explorer's place on the page, holding the recorded tables that it draws."""
-    data = {
-        name: pd.read_csv(RECORDED / chapter / f"{name}.csv").fillna("").to_dict("records")
-        for name in tables
-    }
-    text = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
-    script = f'<script type="application/json">{text}</script>'
-    return f'```{{raw}} html\n<div class="explorer" id="{explorer}">{script}</div>\n```'
+    return markdown_table(" | ".join(rows[0]), cells)

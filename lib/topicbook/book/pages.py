@@ -9,6 +9,7 @@ from nbformat import NotebookNode, v4
 
 from topicbook.book.recording import page_name, recorded_folder
 from topicbook.paths import PROJECT
+from topicbook.report.tables import without_long_cells
 from topicbook.runs import folders, notebooks, parameters
 
 
@@ -33,6 +34,9 @@ def recorded_page(name: str, recording: NotebookNode) -> NotebookNode:
     today = notebooks.read(parameters.notebook_path(name))
     is_current = notebooks.same_code(today, recording)
     page = notebooks.with_outputs(today, recording) if is_current else recording
+    for output in (output for cell in notebooks.code_cells(page) for output in cell.outputs):
+        if "text/html" in output.get("data", ()):
+            output.data["text/html"] = without_long_cells(output.data["text/html"])
     answer = v4.new_code_cell("# The answer", id="answer")  # a cell with no code would be dropped
     answer.metadata.tags = ["remove-input"]
     for cell in notebooks.tagged(page, "answer"):
