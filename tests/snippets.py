@@ -66,8 +66,11 @@ def variables(table):
     }
 
 
-def supply_files(code, table, folder):
-    """Write the files and folders that a snippet reads, unless an earlier snippet wrote them."""
+def supply_files(code, table, folder, supplied):
+    """Write the files and folders that a snippet reads, unless an earlier snippet made them.
+
+    Files in the set ``supplied`` are ours, and are written again with the columns named this time.
+    """
     code = re.sub(r"""(--out |to_csv\(|to_excel\()\S+""", "", code)
     table = table.copy()
     for option, column in {"label": "label", "text": "abstract", "group": "author"}.items():
@@ -77,7 +80,8 @@ def supply_files(code, table, folder):
         labels = [name for name in table if table[name].equals(table["label"])]
         table.loc[::4, labels] = None
     for name in FILE_NAME.findall(code):
-        if not (folder / name).exists() or name.endswith(".csv"):
+        if name in supplied or not (folder / name).exists():
+            supplied.add(name)
             _write(table, folder / name)
     for name in re.findall(r"(?:inspect|--corpus) ([a-z_]+)/?(?:\s|$)", code):
         if name not in tb.corpus.list_corpora().index and not (folder / name).exists():

@@ -66,7 +66,7 @@ def scheduler():
 @pytest.fixture
 def run(table, tmp_path, monkeypatch, request):
     """Run snippets one after another, as a reader would in one folder and one Python session."""
-    programs, namespace = Path(sys.executable).parent, snippets.variables(table)
+    programs, namespace, supplied = Path(sys.executable).parent, snippets.variables(table), set()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
     (tmp_path / "notebooks").symlink_to(PROJECT / "notebooks")
@@ -78,7 +78,7 @@ def run(table, tmp_path, monkeypatch, request):
                 return check(code)
         code = re.sub(r"tcp://[\w.:-]+", lambda _: request.getfixturevalue("scheduler"), code)
         if language in ("bash", "python"):
-            snippets.supply_files(code, table, tmp_path)
+            snippets.supply_files(code, table, tmp_path, supplied)
         if language == "bash":
             done = subprocess.run(["bash", "-c", code], capture_output=True, text=True)
             assert done.returncode == 0, f"{code}\n{done.stderr[-2000:]}"
