@@ -162,7 +162,7 @@ def rows_table(found: Predictions, rows: np.ndarray) -> pd.DataFrame:
 
 
 def probably_mislabelled(found: Predictions) -> pd.DataFrame:
-    """Return the labelled rows that the classifier firmly puts in another class, the surest first."""
+    """Return the labelled rows that are firmly predicted otherwise, the surest first."""
     labelled = np.flatnonzero((found.y >= 0) & ~np.isnan(found.probabilities[:, 0]))
     table = rows_table(found, labelled).query("label != prediction and probability >= @DOUBT")
     return table.sort_values("probability", ascending=False, kind="stable")

@@ -26,6 +26,15 @@ def document_table(
     """Return every document's id and label, the input's own columns, and then the results.
 
     An input column that has the name of one of ours, and other values, gets " (input)" added.
+
+    Parameters
+    ----------
+    known_words : ndarray of int, shape (n_documents,)
+        How many words of each document the model used.
+    weights : ndarray, shape (n_documents, n_topics)
+        The topic weights. Each topic gets a column.
+    **results : array-like, shape (n_documents,)
+        Further columns, by name.
     """
     ours = pd.DataFrame({"id": corpus.ids})
     if corpus.labels is not None:

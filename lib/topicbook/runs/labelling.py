@@ -75,7 +75,7 @@ class Labelling:
         return (pd.Series(self.corpus.labels, dtype=object).value_counts() >= 2).sum() >= 2
 
     def ask_for(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Write ``to-label.csv``: all that is filled in so far, and then the first of these rows."""
+        """Write ``to-label.csv``: all that is filled in so far, then the first of these rows."""
         listed = pd.to_numeric(self.filled.get("row", pd.Series()))
         table = table[~table["row"].isin(listed)].head(N_TO_LABEL)
         if self.run.folder:

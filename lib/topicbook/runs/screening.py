@@ -93,7 +93,7 @@ class ReadingList:
             )
             sentence += f"to be “{self.wanted}” first. "
         if hits.sum() < FEWEST_FOR_A_CURVE:
-            return f"{sentence}Too few are labelled “{self.wanted}” to say how much reading that saves."
+            return f"{sentence}Too few are “{self.wanted}” yet to say what a ranking saves."
         rng = np.random.default_rng(self.run.seed)
         draws = (np.sort(rng.integers(len(hits), size=len(hits))) for _ in range(500))
         low, high = np.quantile(
@@ -145,7 +145,7 @@ class ReadingList:
                 f"You may stop. With 95% confidence, the {self.is_wanted.sum():,} rows labelled "
                 f"“{self.wanted}” are at least 95% of all such rows (p = {p:.3f})."
             )
-        skipped = f" New labels below an unlabelled row, which the rule cannot use: {self.n_out_of_order:,}."
+        skipped = f" The rule cannot use {self.n_out_of_order:,} labels below an unlabelled row."
         return (
             "Do not stop yet. You could, if none of the next "
             f"{screening.misses_needed(*evidence):,} rows of the list were "
