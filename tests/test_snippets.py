@@ -41,11 +41,6 @@ NOT_RUN = {
     r"^(git clone|cd|source) ": ("gets or enters the checkout", names_a_folder_or_an_address),
     r"SLURMCluster": ("needs a SLURM cluster", ast.parse),
 }
-#: Snippets that fail as they are written, and why. Remove a line when its page is mended.
-FAILING = {
-    "topicbook run aicdr --corpus abstracts.csv -p stop_words my-stop-words.txt": "no --out",
-    "topicbook run aicdr --corpus abstracts.csv -p stop_words patient,patients": "no --out",
-}
 PAGES = {page.name: snippets.find(page.read_text("utf-8")) for page in snippets.PAGES}
 
 
@@ -98,14 +93,7 @@ def run(table, tmp_path, monkeypatch, request):
 @pytest.mark.parametrize("page", [name for name, found in PAGES.items() if found])
 def test_the_snippets_of_a_page_run(page, run):
     for snippet in PAGES[page]:
-        if snippet.code not in FAILING:
-            run(*snippet)
-
-
-@pytest.mark.xfail(strict=True, reason="the page needs mending")
-@pytest.mark.parametrize("code", [s.code for p in PAGES.values() for s in p if s.code in FAILING])
-def test_a_command_that_is_known_to_fail(code, run):
-    run("bash", code)
+        run(*snippet)
 
 
 def test_snippets_are_found_in_lists_and_without_their_comments():

@@ -1,1 +1,1 @@
-corpus: reuters-r4
+corpus: 20-newsgroups-6

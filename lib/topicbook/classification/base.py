@@ -93,6 +93,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
+        y : array-like, shape (n_documents,)
+            The class of each document. None or "" means that it has none.
         vocabulary : array-like of str, optional
             The word of each column, if X holds counts.
         groups : array-like, optional
@@ -150,7 +152,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return decision_scores(self.classifier_, features)
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return the accuracy on the documents that have a label."""
+        """Return the accuracy on the documents that have a label.
+
+        Parameters
+        ----------
+        y : array-like, shape (n_documents,)
+            The class of each document. None or "" means that it has none.
+        sample_weight : array-like of float, shape (n_documents,), optional
+            How much each document counts. By default all count the same.
+        """
         predicted, labels, known = drop_unlabelled(self.predict(X), y)
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         return float(accuracy_score(labels, predicted, sample_weight=weights))
@@ -243,6 +253,17 @@ def fit_topics(
     """Fit a topic model, whether it takes counts or texts, with these ``parameters`` set.
 
     ``counts`` are what the fitted ``vectorizer`` gives for ``documents``.
+
+    Parameters
+    ----------
+    model : a name from model_names(), or a topic model
+        The model. A copy of it is fitted.
+    documents : list of str, or sparse counts
+        The training documents.
+    vectorizer : TextVectorizer
+        The fitted vectorizer, which supplies the words of the topics.
+    **parameters : parameters of that model
+        Values to set, such as ``n_components=4``.
     """
     model = make_model(model, **parameters)
     if model.takes == "counts":

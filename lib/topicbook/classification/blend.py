@@ -39,6 +39,11 @@ class Blend(ClassifierMixin, BaseEstimator):
 
     The weights are those under which out-of-fold scores give the best probabilities. So the blend's
     own probabilities are calibrated.
+
+    Parameters
+    ----------
+    members : dict of str to classifier
+        The unfitted scikit-learn classifiers, by name.
     """
 
     members: dict[str, Any]
@@ -47,7 +52,17 @@ class Blend(ClassifierMixin, BaseEstimator):
     def fit(
         self, views: dict[str, Any], y: np.ndarray, groups: np.ndarray | None = None
     ) -> "Blend":
-        """Fit to one matrix per member, and class numbers from 0. No fold separates a group."""
+        """Fit to one matrix per member, and class numbers from 0. No fold separates a group.
+
+        Parameters
+        ----------
+        views : dict of str to matrix
+            The features that each member sees, by its name, with a row for each document.
+        y : ndarray of int, shape (n_documents,)
+            The class of each document, numbered from 0.
+        groups : array-like, shape (n_documents,), optional
+            Documents of one group stay in one fold.
+        """
         self.members_ = {name: clone(m).fit(views[name], y) for name, m in self.members.items()}
         folds = inner_folds(y, np.arange(len(y)) if groups is None else groups, 5, self.seed)
         held_out, is_validated = _scores(self.members_, views), np.zeros(len(y), dtype=bool)
@@ -67,12 +82,24 @@ class Blend(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, views: dict[str, Any]) -> np.ndarray:
-        """Return the calibrated probability of each class."""
+        """Return the calibrated probability of each class.
+
+        Parameters
+        ----------
+        views : dict of str to matrix
+            The features that each member sees, by its name, with a row for each document.
+        """
         scores = _scores(self.members_, views) @ (self.weights_ / self.scales_)
         return special.softmax(scores + self.offsets_, axis=1)
 
     def predict(self, views: dict[str, Any]) -> np.ndarray:
-        """Return class numbers."""
+        """Return class numbers.
+
+        Parameters
+        ----------
+        views : dict of str to matrix
+            The features that each member sees, by its name, with a row for each document.
+        """
         return self.predict_proba(views).argmax(axis=1)
 
 
@@ -82,7 +109,15 @@ def _scores(members: dict[str, Any], views: dict[str, Any]) -> np.ndarray:
 
 
 def member_scores(member: Any, view: Any) -> np.ndarray:
-    """Return the scores that a fitted ``member`` of a blend gives each class, from its ``view``."""
+    """Return the scores that a fitted ``member`` of a blend gives each class, from its ``view``.
+
+    Parameters
+    ----------
+    member : fitted scikit-learn classifier
+        One of the blend's members.
+    view : matrix, shape (n_documents, n_features)
+        The documents as that member sees them.
+    """
     scores = getattr(member, "decision_function", None) or member.predict_log_proba
     return class_scores(scores(view))
 
@@ -120,7 +155,7 @@ class BlendedClassifier(TextClassifier):
 
     Parameters
     ----------
-    embedding_model : str, or None
+    embedding_model : str, a name or a folder or "auto", or None
         A hub name or a folder. The default, "auto", is a small encoder for English that is fetched
         once. For other languages it is a multilingual one if the neural extra is installed, and
         otherwise none. ``None`` needs no connection.

@@ -61,12 +61,13 @@ def fit_and_predict(
 
     Parameters
     ----------
-    classifier : TextClassifier
+    classifier : text classifier
+        The unfitted classifier.
     corpus : Corpus
         Some of its documents may have no label.
-    seed : int
+    seed : int from 0
         Draws the folds. By default 0.
-    n_jobs : int
+    n_jobs : int from 1, or -1 for all cores
         Folds at once, all cores by default. The result does not depend on it.
     """
     if corpus.labels is None:

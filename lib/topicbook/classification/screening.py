@@ -18,6 +18,15 @@ def share_read(is_wanted: ArrayLike, recall: float = RECALL) -> float:
 
     ``recall`` less this share is the work saved over reading in random order (Cohen et al. 2006).
 
+    Parameters
+    ----------
+    is_wanted : array of bool, shape (n_records,)
+        Whether each record of the list is wanted.
+    recall : float, above 0 and up to 1
+        The share of the wanted records to find.
+
+    Examples
+    --------
     >>> share_read([1, 0, 1, 0, 0])
     0.6
     """
@@ -36,8 +45,9 @@ def stopping_p_value(read: ArrayLike, n_unread: int, n_found_before: int = 0) ->
     ----------
     read : array of bool
         Whether each record was wanted, in the order in which a ranking gave them.
-    n_unread : int
-    n_found_before : int
+    n_unread : int from 0
+        The records that have not been read.
+    n_found_before : int from 0
         Wanted records that were found in another way, before those.
 
     Examples
@@ -58,7 +68,17 @@ def stopping_p_value(read: ArrayLike, n_unread: int, n_found_before: int = 0) ->
 
 
 def misses_needed(read: ArrayLike, n_unread: int, n_found_before: int = 0) -> int:
-    """Return how many more records must be read, none of them wanted, before one may stop."""
+    """Return how many more records must be read, none of them wanted, before one may stop.
+
+    Parameters
+    ----------
+    read : array of bool
+        Whether each record was wanted, in the order in which a ranking gave them.
+    n_unread : int from 0
+        The records that have not been read.
+    n_found_before : int from 0
+        Wanted records that were found in another way, before those.
+    """
 
     def may_stop(n: int) -> bool:
         longer = np.concatenate([np.asarray(read, dtype=int), np.zeros(n, int)])

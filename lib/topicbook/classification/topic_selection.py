@@ -32,7 +32,7 @@ from topicbook.text.weighting import weigh
 WordLists = Mapping[str, Sequence[str]] | Sequence[Sequence[str]]
 #: ENTM-TS's sizes where none is given: the paper's for its forests, and ours for linear scoring.
 PAPER_SIZES: dict[str, Any] = {"n_words": 20, "group_size": 10, "max_groups": 10}
-LINEAR_SIZES = {"n_words": 100, "group_size": 50, "max_groups": 1000}
+LINEAR_SIZES = {"n_words": 200, "group_size": 100, "max_groups": 1000}
 
 
 def stem_vectorizer(language: str, stop_words: Any = True) -> TextVectorizer:
@@ -58,7 +58,13 @@ class WordSelector(TransformerMixin, TextClassifier):
         return self.classifier_.predict_proba(features)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        """Return the chosen words."""
+        """Return the chosen words.
+
+        Parameters
+        ----------
+        input_features : anything
+            Ignored. It is there for scikit-learn's pipelines.
+        """
         check_is_fitted(self, "classifier_")
         return self.words_
 
@@ -66,6 +72,11 @@ class WordSelector(TransformerMixin, TextClassifier):
         """Return the chosen words as a mask or as positions.
 
         These refer to the columns given to ``fit``, or for texts to ``vectorizer_.vocabulary_``.
+
+        Parameters
+        ----------
+        indices : bool
+            Whether to return positions in place of a mask.
         """
         given = self.vectorizer_.counted_words_
         mask = pd.Index(self.vectorizer_.vocabulary_ if given is None else given).isin(self.words_)
@@ -201,10 +212,13 @@ class TextNetTopicsClassifier(TopicSelector):
 
     Parameters
     ----------
-    topic_model : str or topic model
-    n_components, n_words : int
-        Topics, and words in each. By default 20 topics, or as many as a small corpus allows.
-    max_groups : int
+    topic_model : a name from model_names(), or a topic model
+        The model whose topics are the groups of words.
+    n_components : int from 1 to 1,000, optional
+        The topics of each model. By default 20, or as many as a small corpus allows.
+    n_words : int from 1
+        The words to take from each topic.
+    max_groups : int from 1
         The most topics to keep.
     groups : dict of name to words, or list of word lists, optional
         Your own groups, in place of topics.
@@ -215,7 +229,7 @@ class TextNetTopicsClassifier(TopicSelector):
         Keep the forest for every number of groups, for ``staged_predict_proba``.
     vectorizer : TextVectorizer, optional
         By default, stems of three letters or more that occur in 1% of the documents.
-    n_jobs : int
+    n_jobs : int from 1, or -1 for all cores
         Groups at once, all cores by default. The result does not depend on it.
 
     Examples
@@ -244,16 +258,20 @@ class EnsembleTopicClassifier(TopicSelector):
     Parameters
     ----------
     topic_models : list of str or topic model
-        By default LSI, NMF and LDA. Each fits 20 topics, or if linear two a class if that is more.
+        The models whose topics are pooled.
     scoring : {"linear", "out-of-bag", "monte-carlo"}
         "linear", the default, chooses from all stems. It trims by chi-squared, scores by naive
         Bayes and classifies by logistic regression. The others use XGBoost and forests.
-    threshold, n_rounds : float and int
-        The least Jaccard index at which two groups merge, and the rounds of merging. By default
-        0.7 and 3.
-    n_words, group_size, max_groups : int, optional
-        The words of a topic, those that a group keeps, and the most groups to use. By default 100,
-        50 and 1,000 if linear, and otherwise 20, 10 and 10.
+    threshold : float from 0 to 1
+        The least Jaccard index at which two groups merge.
+    n_rounds : int from 0
+        The rounds of merging.
+    n_words : int from 1, optional
+        The words to take from each topic. By default 200 if linear, and otherwise 20.
+    group_size : int from 1, optional
+        The words that each group keeps. By default 100 if linear, and otherwise 10.
+    max_groups : int from 1, optional
+        The most groups to use. By default 1,000 if linear, and otherwise 10.
 
     Attributes
     ----------

@@ -162,7 +162,17 @@ def _monte_carlo(X: sparse.csc_matrix, y: np.ndarray, linked: np.ndarray, seed: 
 
 
 def linear_score(X: sparse.csc_matrix, y: np.ndarray, linked: np.ndarray, seed: int) -> float:
-    """Return the macro F1 of naive Bayes on three folds, with every class equally likely."""
+    """Return the macro F1 of naive Bayes on three folds, with every class equally likely.
+
+    Parameters
+    ----------
+    X : sparse matrix, shape (n_documents, n_words)
+        The relative frequency of each word in each training document.
+    y : ndarray of int, shape (n_documents,)
+        The class of each document, numbered from 0.
+    linked : ndarray of int, shape (n_documents,)
+        Documents with the same number are held out together.
+    """
     features, folds = weigh(X.tocsr()), inner_folds(y, linked, 3, seed)
     bayes = MultinomialNB(alpha=0.1, fit_prior=False)
     predicted = [

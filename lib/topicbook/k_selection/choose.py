@@ -46,12 +46,13 @@ def choose_k(
     Parameters
     ----------
     documents : list of str, or sparse counts
-    k_range : iterable of int, optional
+        The texts, or their word counts with a row for each.
+    k_range : iterable of int from 2 to 1,000, optional
         The K to choose from. By default 2 to 30, or to a fifth of the documents if that is less.
     criterion : {"consensus", "aicdr", "elbow", "aqdeb", "stability", "dbscan", "topic_map"}
         The first, which is the default, and the last are our own. The others are the papers'. Only
         "topic_map" uses an encoder, and so may need a connection once.
-    **options
+    **options : parameters of make_sweep
         ``model``, ``language``, ``random_state`` and the rest of :func:`make_sweep`.
 
     Examples
@@ -82,19 +83,23 @@ def make_sweep(
 
     Parameters
     ----------
+    documents : list of str, or sparse counts
+        The texts, or their word counts with a row for each.
+    k_range : iterable of int from 2 to 1,000, optional
+        The K to choose from. By default 2 to 30, or to a fifth of the documents if that is less.
     model : str or count model
         The model to fit at each K. By default LDA.
-    language : str
-        A two-letter code. By default English.
+    language : str, a two-letter code
+        The language of the texts.
     vectorizer : TextVectorizer, optional
         By default, words of ``language`` that occur in two documents or more.
     vocabulary : array-like of str, optional
         The word of each column, when ``documents`` are counts.
-    embedding_model : str or None
+    embedding_model : str, a name or a folder or "auto", or None
         The encoder for the criterion "topic_map", as in :class:`TopicMap`. Counts have none.
-    max_documents : int
+    max_documents : int from 1
         Of a larger corpus, the sweep holds a random sample of this size, and a choice says so.
-    n_jobs : int
+    n_jobs : int from 1, or -1 for all cores
         Fits at once, all cores by default. The result does not depend on it.
     """
     words = TextVectorizer(language, min_df=2) if vectorizer is None else clone(vectorizer)
@@ -118,6 +123,13 @@ def range_of_k(counts: sparse.csr_matrix, k_min: int = 2, k_max: int = 0) -> ran
     """Return the K from ``k_min`` to ``k_max``, or refuse a range that the counts cannot carry.
 
     Without ``k_max`` the range ends at 20, or sooner for a small corpus.
+
+    Parameters
+    ----------
+    k_min : int from 2
+        The smallest K.
+    k_max : int from k_min + 2, or 0
+        The largest K. With 0 it is chosen to suit the corpus.
     """
     most = min(MAX_TOPICS, int(0.8 * most_topics(counts))) - 1  # samples are fitted too, and K + 1
     k_max = k_max or max(k_min + 2, min(20, most // 3))

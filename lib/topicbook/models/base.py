@@ -56,7 +56,15 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     closeness_: np.ndarray
 
     def fit_transform(self, X: Any, y: object = None, **options: Any) -> np.ndarray:
-        """Fit, and return the topic weights of the same documents."""
+        """Fit, and return the topic weights of the same documents.
+
+        Parameters
+        ----------
+        y : anything
+            Ignored. It is there for scikit-learn's pipelines.
+        **options : parameters of fit
+            Such as ``vocabulary``.
+        """
         return self.fit(X, y, **options).doc_topics_.copy()
 
     def transform(self, X: Any) -> np.ndarray:
@@ -73,6 +81,11 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         """Return each topic's ``n`` words of highest weight, leaving out those of weight zero.
 
         Pass ``vocabulary`` if ``fit`` was not given one, as inside a pipeline.
+
+        Parameters
+        ----------
+        n : int from 1
+            How many to return for each topic.
         """
         check_is_fitted(self, "components_")
         words = self.vocabulary_
@@ -81,7 +94,13 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return highest_words(self.components_, words, n)
 
     def top_documents(self, n: int = 5) -> list[list[int]]:
-        """Return the rows of the ``n`` training documents with most weight in each topic."""
+        """Return the rows of the ``n`` training documents with most weight in each topic.
+
+        Parameters
+        ----------
+        n : int from 1
+            How many to return for each topic.
+        """
         check_is_fitted(self, "doc_topics_")
         tops = []
         for weights in self.doc_topics_.T:
@@ -119,7 +138,13 @@ class CountModel(TopicModel):
     random_state: Seed = None
 
     def fit(self, X: Any, y: object = None, vocabulary: ArrayLike | None = None) -> Self:
-        """Fit to counts of shape (n_documents, n_words), whose columns ``vocabulary`` names."""
+        """Fit to counts of shape (n_documents, n_words), whose columns ``vocabulary`` names.
+
+        Parameters
+        ----------
+        y : anything
+            Ignored. It is there for scikit-learn's pipelines.
+        """
         counts = self._check_counts(X, reset=True)
         non_empty = counts[counts.getnnz(axis=1) > 0]
         check_topic_count(self.n_components, non_empty)

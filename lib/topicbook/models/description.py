@@ -46,6 +46,19 @@ def distinctive_words(
 
     ``vectorizer`` is fitted. ``labels`` numbers the groups from 0, with -1 for no group.
 
+    Parameters
+    ----------
+    vectorizer : TextVectorizer
+        It has been fitted, and supplies the words.
+    documents : list of str, or sparse counts
+        The documents of all groups.
+    labels : ndarray of int, shape (n_documents,)
+        Each document's group, from 0, or -1 for none.
+    n : int from 1
+        How many to return for each group.
+
+    Examples
+    --------
     >>> texts = ["said cats", "said cats", "said tax", "said tax"]
     >>> distinctive_words(TextVectorizer().fit(texts), texts, np.array([0, 0, 1, 1]))
     [['cats'], ['tax']]

@@ -31,6 +31,11 @@ class TextModel(TopicModel):
     subclass implements ``_fit``, which sets ``components_``, and ``_transform``. Neither is given
     an empty text. A fitted model stores no object of a neural package, so it is easy to save.
 
+    Parameters
+    ----------
+    vectorizer : TextVectorizer, optional
+        It supplies the words of the topics.
+
     Attributes
     ----------
     vectorizer_ : TextVectorizer
@@ -43,7 +48,13 @@ class TextModel(TopicModel):
     random_state: Seed = None
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Fit to a collection of texts."""
+        """Fit to a collection of texts.
+
+        Parameters
+        ----------
+        y : anything
+            Ignored. It is there for scikit-learn's pipelines.
+        """
         texts = self._check_texts(X)
         if not isinstance(self.vectorizer, TextVectorizer | None):
             raise InputError(f"vectorizer must be a TextVectorizer, not {self.vectorizer!r}.")

@@ -42,13 +42,13 @@ class TopicMap(TextModel):
 
     Parameters
     ----------
-    n_components : int, optional
-        The number of topics, from 1 to 1,000. By default the model chooses it.
-    language : str, optional
-        A two-letter code. By default the texts are taken for English, and refused if they are not.
+    n_components : int from 1 to 1,000, optional
+        The number of topics. By default the model chooses it.
+    language : str, a two-letter code, optional
+        By default the texts are taken for English, and refused if they are not.
     stop_words : bool, collection of str or path
         As in :class:`TextVectorizer`. By default the language's own.
-    embedding_model : str or None
+    embedding_model : str, a name or a folder or "auto", or None
         The encoder of meaning: a hub name or a folder. The default, "auto", is a small encoder for
         English that is fetched once, and otherwise a multilingual one, which needs the neural
         extra. ``None`` uses the words alone, and needs no connection.
@@ -91,7 +91,13 @@ class TopicMap(TextModel):
     embedding_model: str | None = "auto"
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Fit to a collection of texts. Copies of a text count once toward the graph."""
+        """Fit to a collection of texts. Copies of a text count once toward the graph.
+
+        Parameters
+        ----------
+        y : anything
+            Ignored. It is there for scikit-learn's pipelines.
+        """
         texts = self._check_texts(X)
         seed, *other_seeds = draw_seeds(self.random_state, 1 + N_REPEATS)
         counts, rows = self._prepare(texts)
@@ -157,7 +163,13 @@ class TopicMap(TextModel):
         return table.assign(fit=np.where(fine >= 0, fit, np.nan))
 
     def top_documents(self, n: int = 5) -> list[list[int]]:
-        """Return the rows of the ``n`` training documents that are most typical of each topic."""
+        """Return the rows of the ``n`` training documents that are most typical of each topic.
+
+        Parameters
+        ----------
+        n : int from 1
+            How many to return for each topic.
+        """
         check_is_fitted(self, "tree_")
         return [typical(self.labels_ == t, self.closeness_, n) for t in range(len(self.names_))]
 

@@ -12,7 +12,15 @@ from topicbook.models.topic_map import TopicMap
 
 
 def topic_table(model: TopicModel, top_words: list[list[str]] | None = None) -> pd.DataFrame:
-    """Return each topic's name, number of training documents and top words, or the given ones."""
+    """Return each topic's name, number of training documents and top words, or the given ones.
+
+    Parameters
+    ----------
+    model : topic model
+        A fitted model.
+    top_words : list of lists of str, optional
+        The words of each topic, in place of the model's own.
+    """
     top_words = top_words or model.top_words(20)
     sizes = np.bincount(model.labels_[model.labels_ >= 0], minlength=len(top_words))
     words = [" ".join(word.replace(" ", "_") for word in top) for top in top_words]
@@ -56,6 +64,13 @@ def placed_table(model: TopicMap | Pipeline, corpus: Corpus, names: list[str]) -
     """Return :func:`document_table` with the topic that a fitted model gives each document.
 
     The model is a TopicMap, or a pipeline of a vectorizer and a count model.
+
+    Parameters
+    ----------
+    model : TopicMap or Pipeline
+        The fitted model.
+    names : list of str
+        The name of each topic.
     """
     if isinstance(model, TopicMap):
         return levels_table(model, corpus, model.levels(corpus.texts, names))
@@ -66,7 +81,15 @@ def placed_table(model: TopicMap | Pipeline, corpus: Corpus, names: list[str]) -
 
 
 def levels_table(model: TopicMap, corpus: Corpus, levels: pd.DataFrame) -> pd.DataFrame:
-    """Return :func:`document_table` with the columns of ``model.levels``."""
+    """Return :func:`document_table` with the columns of ``model.levels``.
+
+    Parameters
+    ----------
+    model : TopicMap or Pipeline
+        The fitted model.
+    levels : DataFrame
+        What the model's ``levels`` gives for the corpus.
+    """
     known_words = model.vectorizer_.transform(corpus.texts).sum(axis=1)
     return document_table(corpus, known_words, None, **levels)
 
@@ -82,6 +105,17 @@ def prediction_table(
 
     These are the fitted classifier's, unless ``probabilities`` are given. One that is not
     calibrated gives only predictions. A document in which it recognises nothing gets no prediction.
+
+    Parameters
+    ----------
+    classifier : text classifier
+        A fitted classifier.
+    probabilities : ndarray, shape (n_documents, n_classes), optional
+        Such as out-of-fold ones, in place of the classifier's own.
+    with_topics : bool
+        Whether to add each document's topic weights.
+    **results : array-like, shape (n_documents,)
+        Further columns, by name.
     """
     documents, columns = corpus.documents, {}
     if probabilities is None and classifier.is_calibrated:

@@ -119,7 +119,13 @@ def confusion(matrix: pd.DataFrame, caption: str) -> None:
     table(pd.concat({"predicted class": numbered}, axis=1), caption, digits=0)
 
 
-def topics(model: TopicModel, corpus: Corpus, caption: str, n_documents: int = 2, top_words: list[list[str]] | None = None) -> None:
+def topics(
+    model: TopicModel,
+    corpus: Corpus,
+    caption: str,
+    n_documents: int = 2,
+    top_words: list[list[str]] | None = None,
+) -> None:
     """Show each topic's size, top words and the openings of its top documents in ``corpus``.
 
     Parameters
@@ -152,5 +158,11 @@ def topics(model: TopicModel, corpus: Corpus, caption: str, n_documents: int = 2
 
 
 def markup(html: str) -> None:
-    """Show HTML. Any text of a user's in it must be escaped already."""
+    """Show HTML. Any text of a user's in it must be escaped already.
+
+    Parameters
+    ----------
+    html : str of HTML
+        What to show.
+    """
     display({"text/html": f'<div class="{OUTPUT_CLASSES}">{html}</div>'}, raw=True)

@@ -20,6 +20,11 @@ LONGEST_CELL = 30_000  # a spreadsheet cuts a cell at 32,767 characters
 class Labelling:
     """The labels of a run's corpus, with those that the user has added in ``to-label.csv``.
 
+    Parameters
+    ----------
+    run : Run
+        The run, which has one corpus.
+
     Attributes
     ----------
     corpus : Corpus
@@ -75,7 +80,13 @@ class Labelling:
         return (pd.Series(self.corpus.labels, dtype=object).value_counts() >= 2).sum() >= 2
 
     def ask_for(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Write ``to-label.csv``: all that is filled in so far, then the first of these rows."""
+        """Write ``to-label.csv``: all that is filled in so far, then the first of these rows.
+
+        Parameters
+        ----------
+        table : DataFrame with the columns row, label and text
+            Unlabelled rows, those most worth labelling first.
+        """
         listed = pd.to_numeric(self.filled.get("row", pd.Series()))
         table = table[~table["row"].isin(listed)].head(N_TO_LABEL)
         if self.run.folder:

@@ -14,6 +14,15 @@ def start(name: str, namespace: dict[str, Any], *, labels_may_change: bool = Fal
 
     A shared parameter, such as ``label`` or ``seed``, has its default unless the notebook sets it.
     With ``labels_may_change``, it may replace a run of the same texts with other labels.
+
+    Parameters
+    ----------
+    name : str, a path under notebooks without its ending
+        The notebook, such as "aicdr" or "replications/aicdr".
+    namespace : dict
+        The notebook's ``globals()``.
+    labels_may_change : bool
+        Whether the run may replace one of the same texts with other labels.
     """
     name = parameters.notebooks_called(name)[0]
     values = {key: namespace.get(key, p.default) for key, p in parameters.declared(name).items()}

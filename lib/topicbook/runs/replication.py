@@ -62,14 +62,23 @@ class Replication(Run):
 
         Parameters
         ----------
+        name : str, a key in claims.toml
+            The claim.
+        measure : float, or tuple of two floats
+            The number that was measured, or the ends of its interval.
+        evidence : str, any text
+            The sentence that gives the result.
         other_data : bool
             Whether the measure comes from other data than the paper's.
-        first, later : measures, for a rule that was changed after results had been seen
+        first : measures, for a rule that was changed after results had been seen
             The measure for the first rule; and today's measure on only the data that came after
             the change. The verdict counts as confirmed only if that gives it too.
         first_on_own : bool
             Whether the first rule, unlike today's, used only the paper's own data.
-        needed : str
+        later : measures, for a rule that was changed after results had been seen
+            The measure for the first rule; and today's measure on only the data that came after
+            the change. The verdict counts as confirmed only if that gives it too.
+        needed : str, any text
             A sentence on how much data would settle the claim, in case it stays inconclusive.
         """
         if not self.compare:
@@ -117,6 +126,21 @@ class Replication(Run):
         measure, and ``bounds`` its possible range. The ``options`` go to :meth:`judge`. Returns the
         pooled mean and its interval. If a corpus's value depends on the other corpora, give the
         values that the ``later`` corpora have on their own.
+
+        Parameters
+        ----------
+        name : str, a key in claims.toml
+            The claim.
+        values : Series of float
+            The measure on each split of each corpus.
+        what : str, any text
+            The name of the measure.
+        bounds : tuple of two floats
+            The lowest and the highest value that the measure can have.
+        later : Series of float, optional
+            The values that the later corpora have on their own.
+        **options : parameters of judge
+            Such as ``other_data``.
         """
         claim, corpora = self.paper.claims[name], values.index.get_level_values("corpus")
         is_later = corpora.isin(self.paper.entry.get("later", []))

@@ -39,6 +39,15 @@ from topicbook.text.vectorizer import TextVectorizer
 class Run:
     """One execution of a notebook.
 
+    Parameters
+    ----------
+    name : str, a path under notebooks without its ending
+        The notebook, such as "aicdr".
+    settings : dict
+        The value of each of its parameters.
+    labels_may_change : bool
+        Whether the run may replace one of the same texts with other labels.
+
     Attributes
     ----------
     corpora : list of Corpus
@@ -99,7 +108,13 @@ class Run:
         self.results["corpora"][corpus.name] |= corpus.summary()
 
     def load(self, name: str) -> Corpus:
-        """Load a further registered corpus, and put its checksums on the record."""
+        """Load a further registered corpus, and put its checksums on the record.
+
+        Parameters
+        ----------
+        name : str, a name from list_corpora()
+            The corpus.
+        """
         corpus = load_corpus(name)
         self.results["corpora"].setdefault(name, {"checksums": corpus.checksums})
         return corpus
@@ -108,6 +123,11 @@ class Run:
         """Return the named models, with the run's ``embedding_model`` where they take one.
 
         Those that need the missing neural extra are refused, or with ``skip_missing`` left out.
+
+        Parameters
+        ----------
+        names : list of names from model_names()
+            The models.
         """
         models = {type(model).__name__: model for model in map(make_model, names)}
         missing = [name for name in models if models[name].takes == "texts" and not has_neural()]
@@ -124,7 +144,15 @@ class Run:
         return {name: model for name, model in models.items() if name not in missing}
 
     def save_table(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        """Save a table as ``name.csv``, less any column whose cells are arrays, and return it."""
+        """Save a table as ``name.csv``, less any column whose cells are arrays, and return it.
+
+        Parameters
+        ----------
+        name : str, a file name without its ending
+            What the table is called in the run's folder.
+        table : DataFrame
+            The table.
+        """
         if self.folder:
             has_arrays = table.head(1).map(lambda cell: isinstance(cell, np.ndarray)).any()
             write_csv(table.loc[:, ~has_arrays.to_numpy(bool)], self.folder / f"{name}.csv")
@@ -133,7 +161,17 @@ class Run:
     def topics(
         self, model: TopicModel, corpus: Corpus, caption: str, documents: pd.DataFrame
     ) -> None:
-        """Show the topics of a model fitted to ``corpus``, and save them and ``documents``."""
+        """Show the topics of a model fitted to ``corpus``, and save them and ``documents``.
+
+        Parameters
+        ----------
+        model : topic model
+            A model that was fitted to the corpus.
+        caption : str, any text
+            What the reader should see in the topics.
+        documents : DataFrame
+            The table to save as ``documents.csv``.
+        """
         self._topics(model, corpus, caption, model.top_words(20))
         self.save_table("documents", documents)
 
@@ -149,6 +187,15 @@ class Run:
         """Show a count model's topics by their distinctive words, and save all for ``predict``.
 
         ``words`` is the fitted vectorizer that gave the counts of ``corpus``.
+
+        Parameters
+        ----------
+        words : TextVectorizer
+            The fitted vectorizer that gave the counts.
+        model : topic model
+            A model that was fitted to the corpus.
+        caption : str, any text
+            What the reader should see in the topics.
         """
         top_words = distinctive_words(words, corpus.documents, model.labels_, 20)
         top_words += [[]] * (len(model.components_) - len(top_words))  # those with no document
@@ -166,6 +213,13 @@ class Run:
 
         Those of the labelled documents are out of fold. ``with_topics`` also shows and saves the
         classifier's topics.
+
+        Parameters
+        ----------
+        classifier : text classifier
+            The unfitted classifier.
+        with_topics : bool
+            Whether to show and save its topics too.
         """
         cores = {"n_jobs": self.n_jobs} if hasattr(classifier, "n_jobs") else {}
         found = fit_and_predict(
@@ -190,16 +244,36 @@ class Run:
         return found
 
     def fit_and_save(self, classifier: TextClassifier, corpus: Corpus) -> TextClassifier:
-        """Do :meth:`fit_and_check` with the topics, and return just the fitted classifier."""
+        """Do :meth:`fit_and_check` with the topics, and return just the fitted classifier.
+
+        Parameters
+        ----------
+        classifier : text classifier
+            The unfitted classifier.
+        """
         return self.fit_and_check(classifier, corpus, with_topics=True).classifier
 
     def answer(self, sentence: str, **figures: Any) -> None:
-        """Show the sentence that the page leads with, and record it with its figures."""
+        """Show the sentence that the page leads with, and record it with its figures.
+
+        Parameters
+        ----------
+        sentence : str, any text
+            The answer in words.
+        **figures : values that JSON can hold
+            The numbers behind the answer, by name.
+        """
         self.results["answer"] = {"text": sentence, **figures}
         show.say(sentence, lead=True)
 
     def show_data(self, more: pd.DataFrame | None = None) -> None:
-        """Show what was read, with ``more`` columns of counts by the corpus's name."""
+        """Show what was read, with ``more`` columns of counts by the corpus's name.
+
+        Parameters
+        ----------
+        more : DataFrame, optional
+            Further facts about the corpora.
+        """
         table = pd.DataFrame({c.name: self.results["corpora"][c.name] for c in self.corpora}).T
         table = pd.concat([table.drop(columns="checksums"), more], axis=1)
         show.table(table.astype("Int64").rename_axis("corpus"), "The data as read.")
@@ -208,7 +282,13 @@ class Run:
                 show.say(f"{corpus.name}: {' '.join(corpus.notes)}")
 
     def finish(self, **chosen: Any) -> None:
-        """Show the settings, with those ``chosen`` to suit the corpus, and write the record."""
+        """Show the settings, with those ``chosen`` to suit the corpus, and write the record.
+
+        Parameters
+        ----------
+        **chosen : values of parameters
+            What the run chose for parameters that were left open.
+        """
         settings = {key: _without_folders(v) for key, v in (self.settings | chosen).items()}
         versions = {"topicbook": importlib.metadata.version("topicbook")}
         versions |= {"python": platform.python_version()} | package_versions()

@@ -58,6 +58,11 @@ def load_classifier(folder: str | Path) -> TextClassifier:
     """Return the classifier of a finished run, of this version of topicbook or an earlier one.
 
     Only topicbook's own estimators, and the types that skops trusts, are rebuilt.
+
+    Parameters
+    ----------
+    folder : str or path
+        The folder that the run wrote.
     """
     return _load(Path(folder, CLASSIFIER), "classifier. Only the classifying notebooks save one")
 
@@ -66,6 +71,11 @@ def load_model(folder: str | Path) -> TopicMap | Pipeline:
     """Return the topic model of a finished run. ``predict`` gives the topics of new texts.
 
     ``topic_map`` saves a TopicMap, and ``aicdr`` a pipeline of a vectorizer and a model.
+
+    Parameters
+    ----------
+    folder : str or path
+        The folder that the run wrote.
     """
     return _load(Path(folder, MODEL), "topic model. Run topic_map or aicdr to save one")
 

@@ -23,7 +23,15 @@ CONDITIONS = (
 
 
 def choose_wanted(labelling: Labelling, wanted: str) -> str | None:
-    """Return the class to screen for: the one named, or the last run's, or a rare one of two."""
+    """Return the class to screen for: the one named, or the last run's, or a rare one of two.
+
+    Parameters
+    ----------
+    labelling : Labelling
+        The run's labels.
+    wanted : str, the name of a class, or "none" or ""
+        The class to screen for. With "" it is chosen.
+    """
     corpus = labelling.corpus
     if wanted and (label_of(corpus, wanted) or wanted.lower() == "none"):
         return label_of(corpus, wanted)
@@ -39,6 +47,15 @@ def choose_wanted(labelling: Labelling, wanted: str) -> str | None:
 
 class ReadingList:
     """The unlabelled rows, the likeliest to be ``wanted`` first.
+
+    Parameters
+    ----------
+    labelling : Labelling
+        The run's labels.
+    found : Predictions
+        The probabilities, from ``Run.fit_and_check``.
+    wanted : str, the name of a class
+        The class to screen for.
 
     Attributes
     ----------

@@ -19,6 +19,13 @@ def fit_or_reuse(run: Run, model: TopicMap, corpus: Corpus) -> tuple[TopicMap, l
 
     If the run's folder holds a fit of the same texts and settings, that is loaded, with the names
     in its ``topic-names.csv``. Edited names belong to that fit, so no other replaces it unasked.
+
+    Parameters
+    ----------
+    run : Run
+        The run, whose folder may hold an earlier fit.
+    model : TopicMap
+        The unfitted model.
     """
     earlier, edits = earlier_record(run), Edits.find(run, TOPIC_NAMES)
     run.results["fit"] = cache.content_hash(corpus.texts, repr(sorted(model.get_params().items())))

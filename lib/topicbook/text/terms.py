@@ -59,6 +59,17 @@ def as_written(
 ) -> list[list[str]]:
     """Return lists of a fitted vectorizer's stems, each stem in its most usual written form.
 
+    Parameters
+    ----------
+    lists : lists of str
+        The stems.
+    vectorizer : TextVectorizer
+        The fitted vectorizer that made them.
+    documents : list of str, or sparse counts
+        The texts in which to look for the written forms.
+
+    Examples
+    --------
     >>> texts = ["Studies of studies", "A study"]
     >>> as_written([["studi", "studi_studi"]], TextVectorizer(stem=True).fit(texts), texts)
     [['studies', 'studies_studies']]

@@ -1,0 +1,1 @@
+corpus: 20-newsgroups-medicine
