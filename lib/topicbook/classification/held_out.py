@@ -19,6 +19,8 @@ from topicbook.evaluation.splits import Split, limit_training
 from topicbook.tasks import run_tasks
 
 N_FOLDS = 5
+#: With fewer labelled documents than this, starting workers takes longer than the folds do.
+WORTH_WORKERS = 1000
 
 
 class Folds:
@@ -34,7 +36,8 @@ class Folds:
     """
 
     def __init__(self, fitted: TextClassifier, corpus: Corpus, seed: int, n_jobs: int = -1) -> None:
-        self.fitted, self.seed, self.n_jobs = fitted, seed, n_jobs
+        self.fitted, self.seed = fitted, seed
+        self.n_jobs = n_jobs if len(corpus) >= WORTH_WORKERS else 1
         self.corpus = dataclasses.replace(corpus, columns=None)  # the workers need no other columns
         self.y, self.linked = pd.Index(fitted.classes_).get_indexer(corpus.labels), corpus.linked
         self.splits = []
@@ -102,9 +105,7 @@ class Folds:
         options: dict[str, Any] = {"label": "Folds", "n_jobs": self.n_jobs}
         if isinstance(self.fitted, BlendedClassifier):
             shared = self.fitted.classifier_, self.views, self.y, self.linked
-            parts = run_tasks(
-                blend_fold, splits, shared=shared, threads=True, cached=False, **options
-            )
+            parts = run_tasks(blend_fold, splits, shared=shared, cached=False, **options)
         else:
             parts = run_tasks(_fold, splits, shared=(clone(self.fitted), self.corpus), **options)
         scores = np.full((len(self.y), len(self.fitted.classes_)), np.nan)

@@ -18,6 +18,18 @@ from topicbook.text.style import measure_style
 SHARES = {"words": 0.15, "pairs": 0.45, "letters": 0.28, "embeddings": 0.1, "style": 0.02}
 
 
+class CompactTfidf(TfidfVectorizer):
+    """TF-IDF that saves its vocabulary as one string. Entry by entry, skops would take minutes."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        in_order = sorted(self.vocabulary_, key=self.vocabulary_.__getitem__)
+        return dict(super().__getstate__()) | {"vocabulary_": "\n".join(in_order)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        columns = {term: n for n, term in enumerate(state["vocabulary_"].split("\n"))}
+        super().__setstate__(state | {"vocabulary_": columns})
+
+
 @dataclass(repr=False, eq=False)
 class Views(BaseEstimator):
     """Turn documents into a matrix for each of the blend's members.
@@ -80,7 +92,7 @@ class Views(BaseEstimator):
 
 
 def _reader(**settings: Any) -> TfidfVectorizer:
-    return TfidfVectorizer(sublinear_tf=True, max_features=100_000, **settings)
+    return CompactTfidf(sublinear_tf=True, max_features=100_000, **settings)
 
 
 def first_characters(texts: list[str]) -> list[str]:

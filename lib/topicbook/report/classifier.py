@@ -122,10 +122,9 @@ def show_learning_curve(curve: pd.DataFrame) -> None:
         f"{advice} Going from {curve.index[-2]:,} labels to {curve.index[-1]:,} changed the "
         f"accuracy by {show.estimate(gain, gain - reach, gain + reach)} points."
     )
-    shown = curve.rename(columns={"accuracy": "right, %"}).reset_index()
-    shown["labels"] = shown["labels"].map("{:,} labels".format)
-    caption = "How often the classifier is right with fewer labels, with 95% intervals."
-    show.figure(plots.intervals(shown[::-1], "right, %", "labels"), caption)
+    drawing = plots.line(curve["accuracy"], "labelled rows", "right, %")
+    drawing.axes[0].fill_between(curve.index, curve["low"], curve["high"], alpha=0.2, linewidth=0)
+    show.figure(drawing, "How often the classifier is right with fewer labels, in a 95% band.")
 
 
 def giveaways(found: Predictions) -> pd.DataFrame:

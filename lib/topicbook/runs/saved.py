@@ -13,7 +13,7 @@ from topicbook.classification.base import TextClassifier
 from topicbook.classification.baselines import WordClassifier
 from topicbook.classification.blend import ChiSquaredScaler
 from topicbook.classification.format_1 import Format1Blend
-from topicbook.classification.views import Views
+from topicbook.classification.views import CompactTfidf, Views
 from topicbook.errors import InputError
 from topicbook.models.neighbours import Vectors, VectorSpace
 from topicbook.models.topic_map import TopicMap
@@ -25,7 +25,7 @@ from topicbook.text.vectorizer import TextVectorizer
 CLASSIFIER, MODEL = "classifier.skops", "model.skops"
 #: The parts of saved estimators that have no public name.
 PARTS: list[type] = [TextVectorizer, Format1Vectorizer, ChiSquaredScaler, WordClassifier]
-PARTS += [Format1Blend, Views, TopicTree, Vectors, VectorSpace]
+PARTS += [CompactTfidf, Format1Blend, Views, TopicTree, Vectors, VectorSpace]
 #: A skops file names each class by its module. For each earlier format of a run's folder, these
 #: are the names that have changed, and the classes that take their place today. A parameter that a
 #: class has gained since needs no entry, because its default is an attribute of the class.

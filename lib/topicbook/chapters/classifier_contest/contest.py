@@ -16,7 +16,7 @@ from topicbook.corpus.base import Corpus
 from topicbook.evaluation.scores import macro_f1
 from topicbook.evaluation.splits import Split, limit_training, make_splits
 from topicbook.tasks import draw_seeds, progress, run_tasks
-from topicbook.text.embeddings import embed
+from topicbook.text.passages import embed_whole
 
 F1, TEST_SHARE, FEWEST = "macro F1", 0.3, 5
 COLUMNS = ["corpus", "method", "split", "tuned", F1, "words", "value", "power", "seconds"]
@@ -75,7 +75,7 @@ class Contest:
         samples = [draw_sample(c, n_documents, seed) for c in corpora]
         entries = [(c, make_splits(c, n_splits, TEST_SHARE, seed)) for c in samples]
         for corpus in progress(samples if embedding_model else [], "Embedding"):
-            embed(corpus.texts, embedding_model)
+            embed_whole(corpus.texts, embedding_model)
         return cls(entries, embedding_model, seed, n_jobs)
 
     def scores(self) -> pd.DataFrame:

@@ -9,7 +9,6 @@ from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
-from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from topicbook.chapters.classifier_contest.tuning import ByGroups, ByTopics, ByWeights, Contestant
@@ -24,7 +23,7 @@ from topicbook.classification.topic_selection import (
     TextNetTopicsClassifier,
 )
 from topicbook.errors import NoClustersError
-from topicbook.text.embeddings import embed
+from topicbook.text.passages import embed_whole
 from topicbook.text.vectorizer import TextVectorizer
 
 SVM, BOTH, LEAN = "TF-IDF + SVM", "TF-IDF and embeddings + SVM", "lean selector"
@@ -59,7 +58,7 @@ class Baseline(TextClassifier):
         words = self.tfidf_.transform(counts) if self.words == "tfidf" else counts
         if not self.embedding_model:
             return words
-        vectors = normalize(embed(documents, self.embedding_model))
+        vectors = embed_whole(documents, self.embedding_model)
         return sparse.hstack([words, vectors], format="csr") if self.words else vectors
 
 
