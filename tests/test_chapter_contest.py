@@ -95,7 +95,9 @@ def test_a_sample_drops_the_classes_that_it_leaves_rare():
 
 
 def test_the_baseline_sets_words_beside_embeddings(monkeypatch):
-    monkeypatch.setattr(contestants, "embed_whole", lambda texts, _: np.array([[0.6, 0.8]] * len(texts)))
+    monkeypatch.setattr(
+        contestants, "embed_whole", lambda texts, _: np.array([[0.6, 0.8]] * len(texts))
+    )
     baseline = contestants.contestants("a model")[contestants.BOTH].estimator
     seen = baseline.fit(["cats", "tax"] * 2, [0, 1] * 2).transform(["cats"])
     assert seen.toarray().tolist() == [pytest.approx([1, 0, 0.6, 0.8])]

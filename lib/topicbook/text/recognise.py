@@ -35,12 +35,11 @@ def check_script(texts: list[str], language: str) -> None:
 def check_english(texts: list[str]) -> None:
     """Refuse to assume English when another language's stop words are far more frequent."""
     check_script(texts, "en")
-    words = [
-        word for word in ALPHANUMERIC.findall(_sample(texts)) if len(word) > 1 and word.isalpha()
-    ]
+    runs = ALPHANUMERIC.findall(_sample(texts))
+    words = [word for word in runs if len(word) > 1 and word.isalpha()]
 
     def share(code: str) -> float:
-        return sum(word in stop_list(code) for word in words) / max(len(words), 1)
+        return sum(word in stop_list(code) for word in words) / max(len(words), len(runs) / 2, 1)
 
     if share("en") < 0.15 and share(best := max(LANGUAGES, key=share)) > max(0.15, 3 * share("en")):
         raise InputError(
