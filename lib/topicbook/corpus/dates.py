@@ -10,11 +10,15 @@ from topicbook.errors import InputError, unknown
 
 TIME_OF_DAY = r"(?:T|,? +(?:at )?)\d{1,2}:\d\d.*$"
 YEAR = r"^(1[0-9]{3}|20[0-9]{2})(?:\.0)?$"
-YEAR_FIRST = r"^(1[0-9]{3}|20[0-9]{2})(?:[-/.年] ?|(?=\d{4}$))(1[0-2]|0?[1-9])(?:[-/.月]?
-?(\d\d?))?[/月日]*$" MONTH_AND_YEAR = r"^(\d\d?)[-/.](\d{4})$" THREE_NUMBERS = r"^(\d\d?)([-/.])
-?(\d\d?)[-/.] ?(\d{4}|\d\d)$" ORDERS = {"dmy": (3, 2, 0), "mdy": (3, 0, 2), "ymd": (0, 2, 3)}  # the
-places of year, month, day #: The periods that dates are gathered into, finest first, and the most
-of them in a figure. PERIODS, MOST_PERIODS = ["D", "W", "M", "Q", "Y"], 30
+YEAR_FIRST = (
+    r"^(1[0-9]{3}|20[0-9]{2})(?:[-/.年] ?|(?=\d{4}$))"
+    r"(1[0-2]|0?[1-9])(?:[-/.月]? ?(\d\d?))?[/月日]*$"
+)
+MONTH_AND_YEAR = r"^(\d\d?)[-/.](\d{4})$"
+THREE_NUMBERS = r"^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)$"
+ORDERS = {"dmy": (3, 2, 0), "mdy": (3, 0, 2), "ymd": (0, 2, 3)}  # the places of year, month, day
+#: The periods that dates are gathered into, finest first, and the most of them in a figure.
+PERIODS, MOST_PERIODS = ["D", "W", "M", "Q", "Y"], 30
 
 
 def read_periods(cells: pd.Series, order: str = "") -> pd.Series | None:
