@@ -19,7 +19,7 @@ CLASSIFIERS = [
     tb.LatentTopicClassifier(),
     tb.TopicInformedClassifier(),
     tb.TextNetTopicsClassifier(n_jobs=1),
-    tb.EnsembleTopicClassifier(n_jobs=1),
+    tb.EnsembleTopicClassifier(scoring="out-of-bag", n_jobs=1),
     tb.LeanTopicClassifier(),
     tb.BlendedClassifier(None),
 ]
