@@ -44,7 +44,7 @@ def edited(first, tmp_path):
     """A copy of the run whose names were edited, sorted and saved by a German spreadsheet."""
     out = shutil.copytree(first, tmp_path / "out")
     names = read(out / folders.TOPIC_NAMES).assign(name=["=Größe", "Both", "both", ""], note="mine")
-    names[::-1].to_csv(out / folders.TOPIC_NAMES, sep=";", encoding="cp1252", index=False)
+    names[::-1].to_csv(out / folders.TOPIC_NAMES, sep=";", encoding="utf-16", index=False)
     return out
 
 
@@ -80,10 +80,14 @@ def test_another_fit_never_loses_the_edits(edited, run):
     assert (edited / "topic-names-earlier-1.csv").read_bytes() == typed
 
 
-def test_a_mistake_in_the_names_changes_nothing(edited, run):
-    (edited / folders.TOPIC_NAMES).write_text("topic,name\n0,a\n9,b\n")
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [("topic,name\n0,a\n9,b\n", "'9' is no topic"), ("topic,name\n0,España\n", "CSV UTF-8")],
+)
+def test_a_mistake_in_the_names_changes_nothing(typed, message, edited, run):
+    (edited / folders.TOPIC_NAMES).write_bytes(typed.encode("cp1252"))
     before = {file: file.read_bytes() for file in edited.iterdir()}
-    assert "'9' is no topic" in run(edited).stderr
+    assert message in run(edited).stderr
     assert {file: file.read_bytes() for file in edited.iterdir()} == before
 
 
@@ -116,7 +120,7 @@ def test_the_map_searches_and_hovers_and_keeps_text_as_text(first):
 def test_aicdr_takes_k_and_predicts(cli, table, tmp_path):
     options = "-p k 6 -p k_max 6 -p n_seeds 1 -p models nmf -p n_jobs 1"
     done = cli("run", "aicdr", "--corpus", table, *options.split(), "--out", tmp_path / "out")
-    assert "about 4 topics" in done.stdout and "the 6 that you asked for" in done.stdout
+    assert "about 4 topics" in done.stdout and "the 6 topics that you asked for" in done.stdout
     documents = read(tmp_path / "out" / "documents.csv")
     predicted = read(io.StringIO(cli("predict", tmp_path / "out", table).stdout))
     assert len(read(tmp_path / "out" / "topics.csv")) == 6

@@ -94,7 +94,8 @@ def test_topics_with_one_name_are_merged(model):
 def test_random_words_have_no_structure(n, length):
     rng, shares = np.random.default_rng(n), 1 / np.arange(1, 801)
     words = rng.choice(800, (n, length), p=shares / shares.sum())
-    assert not offline().fit([" ".join(f"word{w}" for w in row) for row in words]).has_structure_
+    texts = [" ".join(f"word{w}" for w in row) for row in words]
+    assert not offline().fit(texts + [f"{text} news" for text in texts[:10]]).has_structure_
 
 
 def test_neighbours_are_those_of_the_dense_similarities(monkeypatch):

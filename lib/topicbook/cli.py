@@ -75,7 +75,9 @@ def run(
 
     if name != parameters.notebooks_called(notebook)[-1 if settings == "paper" else 0]:
         click.echo(f"Running the notebook {name}, which takes these parameters.")
+    kept_before = set(out.glob("*-earlier-*.csv"))
     results = run_notebook(name, values, out, overwrite)
+    _echo([f"Your edits are kept in {f}." for f in set(out.glob("*-earlier-*.csv")) - kept_before])
     folders.remember(out)
     _echo([*results["notes"], results["answer"]["text"], out / "report.html"])
 

@@ -4,16 +4,20 @@ import functools
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from topicbook.errors import InputError, unknown
 
-TIME_OF_DAY = r"(?:T|,? +(?:at )?)\d{1,2}:\d\d.*$"
-YEAR = r"^(1[0-9]{3}|20[0-9]{2})(?:\.0)?$"
-YEAR_FIRST = (
-    r"^(1[0-9]{3}|20[0-9]{2})(?:[-/.年] ?|(?=\d{4}$))"
-    r"(1[0-2]|0?[1-9])(?:[-/.月]? ?(\d\d?))?[/月日]*$"
+#: What says nothing of the date: a time with its zone, a weekday before numbers, a final dot.
+UNNEEDED = (
+    r"(?i:(?:T|,? +(?:at )?)\d\d?(?::\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?| ?[ap]m))"
+    r"(?: ?Z| [A-Z]{3,4}\b)?(?: ?[-+]\d\d:?\d\d)?"
+    r"|(?<=\d{4}) \d\d?\.\d\d$|^[^\W\d]+\.?,? (?=\d\d?[-/.]\d\d?[-/.]\d)|\.$"
 )
+YEAR = r"^(1[0-9]{3}|20[0-9]{2})(?:\.0)?$"
+YEAR_FIRST = r"^(1[0-9]{3}|20[0-9]{2})[-/.年] ?(1[0-2]|0?[1-9])(?:[-/.月] ?(\d\d?))?[/月日]*$"
+COMPACT = r"^((?:19|20)\d\d)(1[0-2]|0[1-9])(\d\d)?$"
 MONTH_AND_YEAR = r"^(\d\d?)[-/.](\d{4})$"
 THREE_NUMBERS = r"^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)$"
 ORDERS = {"dmy": (3, 2, 0), "mdy": (3, 0, 2), "ymd": (0, 2, 3)}  # the places of year, month, day
@@ -33,13 +37,17 @@ def read_periods(cells: pd.Series, order: str = "") -> pd.Series | None:
     """
     if order and order not in ORDERS:
         raise unknown("date_order", order, ORDERS)
-    cells = cells.fillna("").astype(str).str.strip().str.replace(TIME_OF_DAY, "", regex=True)
+    cells = cells.fillna("").astype(str).str.strip().map(lambda cell: re.sub(UNNEEDED, "", cell))
     distinct = pd.Series(cells[cells != ""].unique(), dtype=str)
     probe = cells[cells != ""].sample(frac=1, random_state=0).head(40).reset_index(drop=True)
     if probe.empty or _parts(probe, "dmy")["year"].notna().mean() < 0.6:
         return None
     parts = _parts(distinct, order)
+    if (parts["day"].isna() & (parts["month"] == (parts["year"] + 1) % 100)).sum() > len(parts) / 2:
+        return None  # school years, such as 2008/09
     dates = pd.to_datetime(parts.fillna({"month": 1, "day": 1}), errors="coerce")
+    if order and len(wrong := distinct[dates.isna() & distinct.str.match(THREE_NUMBERS)]):
+        raise InputError(f"{wrong.iloc[0]!r} is no date in the order {order}. Check date_order.")
     if (known := parts[dates.notna()]).empty:
         return None
     coarsest = "Y" if known["month"].isna().any() else "M" if known["day"].isna().any() else "D"
@@ -55,6 +63,7 @@ def _parts(cells: pd.Series, order: str) -> pd.DataFrame:
     numbers = cells.str.extract(THREE_NUMBERS).dropna()
     found = [
         cells.str.extract(YEAR_FIRST),
+        cells.str.extract(COMPACT),
         cells.str.extract(YEAR),
         cells.str.extract(MONTH_AND_YEAR)[[1, 0]].set_axis([0, 1], axis=1),
     ]
@@ -62,7 +71,7 @@ def _parts(cells: pd.Series, order: str) -> pd.DataFrame:
         in_order = _in_order(numbers, order or _order_shown(numbers, cells))
         found.append(in_order.set_axis(range(3), axis=1))
     parts = pd.concat([table.dropna(subset=0).astype(float) for table in found])
-    worded = cells.drop(parts.index).loc[lambda rest: rest.str.contains(r"\d\d")]
+    worded = cells.drop(parts.index).loc[lambda rest: rest.str.contains(r"\d{4}|\d\D+\d\d")]
     spelt = pd.DataFrame([_from_words(cell) for cell in worded], worded.index, dtype=float)
     parts = pd.concat([parts, spelt]).reindex(index=cells.index, columns=range(3))
     return parts.set_axis(["year", "month", "day"], axis=1)
@@ -77,7 +86,9 @@ def _in_order(numbers: pd.DataFrame, order: str) -> pd.DataFrame:
 
 def _order_shown(numbers: pd.DataFrame, cells: pd.Series) -> str:
     """Return the one order in which these dates make sense. With dots, the day comes first."""
-    may_lead_with_year = ((numbers[1] == "-") & (numbers[3].str.len() == 2)).all()
+    first, last = (np.ptp(numbers[place].astype(int)) for place in (0, 3))
+    looks_so = (numbers[1] == "-").all() or first < last  # years lie closer together than days
+    may_lead_with_year = bool(looks_so and (numbers[[0, 3]].map(len) == 2).all(axis=None))
     orders = list(ORDERS)[: 2 + may_lead_with_year]
     dates = pd.DataFrame(
         {o: pd.to_datetime(_in_order(numbers, o), errors="coerce") for o in orders}
@@ -105,7 +116,8 @@ def _from_words(cell: str) -> tuple[int | None, ...]:
     has_word = re.search(r"[^\W\d_]{3}", cell) and len(cell) <= 60
     found = _parser().get_date_data(cell) if has_word else None
     if not found or not (date := found.date_obj):
-        return None, None, None
+        year = re.match(r"(1[89]|20)\d\d(?= [^\W\d])", cell)  # as in "2019 Jan-Feb"
+        return int(year[0]) if year else None, None, None
     return date.year, date.month, date.day if found.period == "day" else None
 
 

@@ -8,6 +8,8 @@ MOST_DOCUMENTS, MOST_WORDS, N_MISMATCHES = 1500, 2000, 12
 #: The real association must exceed that of the mismatched halves by this many standard deviations,
 #: and by this share. Shuffled words stayed below both on the development corpora.
 DEVIATIONS, MARGIN = 4, 0.025
+#: Of texts whose words have a higher cosine only one counts, since copies are not topics.
+NEAR_COPY = 0.8
 
 
 def words_keep_together(counts: sparse.csr_matrix, seed: int = 0) -> bool:
@@ -18,6 +20,10 @@ def words_keep_together(counts: sparse.csr_matrix, seed: int = 0) -> bool:
     second half is swapped for that of another document of about the same length.
     """
     counts = counts[np.random.default_rng(seed).permutation(counts.shape[0])[:MOST_DOCUMENTS]]
+    unit = normalize((counts > 0).astype(np.float32))
+    is_near_copy = sparse.triu(unit @ unit.T > NEAR_COPY, 1).getnnz(axis=0) > 0
+    if (~is_near_copy).mean() > 0.5:  # or else so few words are in use that all texts look alike
+        counts = counts[~is_near_copy]
     counts = counts[np.argsort(counts.getnnz(axis=1), kind="stable")]
     users = counts.getnnz(axis=0)
     common = np.argsort(-users, kind="stable")[: min(MOST_WORDS, np.count_nonzero(users > 1))]

@@ -13,6 +13,7 @@ from topicbook.models.base import highest_words
 from topicbook.models.communities import Hierarchy, similarity
 from topicbook.models.description import count_users, distinctiveness, name_topics
 from topicbook.models.neighbours import Vectors, membership
+from topicbook.text.tokens import as_texts
 
 #: Each level has about this many times the topics of the one above it.
 BRANCHING = 3
@@ -93,7 +94,7 @@ class TopicTree(BaseEstimator):
         ``names`` replaces the names of the topics. Those that then share a name, in any case, are
         merged into the largest of them, and take its number and its broad topic.
         """
-        own = pd.Series(self.names_ if names is None else list(names), dtype=str)
+        own = pd.Series(self.names_ if names is None else as_texts(names), dtype=str)
         if len(own) != len(self.names_):
             raise InputError(f"Got {len(own)} names for {len(self.names_)} topics.")
         merged_into = own.index.to_series().groupby(own.str.casefold()).transform("min").to_numpy()

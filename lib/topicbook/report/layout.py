@@ -14,7 +14,10 @@ MOST_POINTS, N_LINKS, N_STEPS = 4000, 10, 150
 
 
 def lay_out(vectors: Vectors, topics: np.ndarray, seed: int = 0) -> np.ndarray:
-    """Return two coordinates from 0 to 1 for each document. Each topic starts out in one place."""
+    """Return two coordinates from 0 to 1 for each document.
+
+    Each topic starts out in one place, but only the links hold it together.
+    """
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(vectors))
     one_of_each = order[np.unique(topics[order], return_index=True)[1]]
@@ -26,7 +29,6 @@ def lay_out(vectors: Vectors, topics: np.ndarray, seed: int = 0) -> np.ndarray:
     points[chosen] = _settle(
         8 * start[topics[chosen]] + rng.normal(0, 0.5, (len(chosen), 2)),
         nearest_neighbours(vectors[chosen], N_LINKS),
-        topics[chosen],
         rng,
     )
     others = np.setdiff1d(order, chosen)
@@ -39,16 +41,13 @@ def lay_out(vectors: Vectors, topics: np.ndarray, seed: int = 0) -> np.ndarray:
     return points / np.maximum(points.max(axis=0), 1e-9)
 
 
-def _settle(
-    points: np.ndarray, neighbours: np.ndarray, topics: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """Move the points in ever smaller steps. A link between two topics pulls less."""
+def _settle(points: np.ndarray, neighbours: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Move the points in ever smaller steps."""
     z = points @ [1, 1j]  # a complex number holds both coordinates
-    strength = np.where(topics[neighbours] == topics[:, None], 1, 0.2)
     for rate in np.linspace(1, 0.02, N_STEPS):
         to_linked = z[neighbours] - z[:, None]
         from_random = z[:, None] - z[rng.integers(len(z), size=(len(z), 8))]
-        pull = strength * to_linked / (1 + np.abs(to_linked) ** 2)
+        pull = to_linked / (1 + np.abs(to_linked) ** 2)
         squared = np.abs(from_random) ** 2
         push = from_random / ((0.1 + squared) * (1 + squared))
         z += rate * (0.25 * pull.sum(axis=1) + push.sum(axis=1) - 0.002 * z)

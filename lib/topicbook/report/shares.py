@@ -48,6 +48,10 @@ def read_groups(corpus: Corpus, column: str, date_order: str = "") -> pd.Series:
         raise InputError(
             f"No two documents have the same {column!r}. Name a column of dates or groups."
         )
+    leading = pd.to_numeric(sizes.index.to_series().str.extract(r"^(-?\d+(?:\.\d+)?)")[0])
+    if leading.notna().all() and len(sizes) <= MOST_PERIODS:  # such as ratings, or school years
+        in_order = leading.sort_index().sort_values(kind="stable").index
+        return cells.astype(pd.CategoricalDtype(in_order, ordered=True))
     largest = list(sizes.index[:MOST_GROUPS])
     cells = cells.where(cells.isin(largest) | cells.isna(), OTHERS)
     return cells.astype(pd.CategoricalDtype(largest + [OTHERS] * (len(sizes) > MOST_GROUPS)))
@@ -73,6 +77,7 @@ def shares_table(levels: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
         [levels["topic"][placed], levels["topic_name"][placed]], groups[placed].rename("group")
     )
     table = counts.loc[:, counts.sum() > 0].stack().rename("documents").reset_index()
+    table["group"] = table["group"].astype(groups.dtype)
     table["out of"] = table.groupby("group")["documents"].transform("sum")
     table["share"], table["low"], table["high"] = share_interval(
         table["documents"], table["out of"]
@@ -82,15 +87,12 @@ def shares_table(levels: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
 
 def show_shares(table: pd.DataFrame, groups: pd.Series) -> None:
     """Say which topic varies most, and draw a small chart for each topic, those that vary first."""
-    overall = table.groupby("topic")["documents"].transform("sum") / table["documents"].sum()
-    expected = overall * table["out of"]
-    terms = (table["documents"] - expected) ** 2 / np.maximum(expected * (1 - overall), 1e-9)
-    chi_squared = terms.groupby(table["topic"]).sum().sort_values(ascending=False, kind="stable")
-    chance = stats.chi2.sf(chi_squared, table["group"].nunique() - 1) * len(chi_squared)
+    chance = table.groupby("topic").apply(_chance, groups.cat.ordered).sort_values(kind="stable")
+    chance *= len(chance)  # every topic is tested
     sentence = f"Topics whose share differs by {groups.name} more than chance would explain: "
     sentence += f"{(chance < 0.05).sum()} of {len(chance)}."
-    if chance[0] < 0.05:
-        own = table[table["topic"] == chi_squared.index[0]]
+    if chance.iloc[0] < 0.05:
+        own = table[table["topic"] == chance.index[0]]
         top, bottom = own.loc[own["low"].idxmax()], own.loc[own["high"].idxmin()]
         sentence += f" The clearest is “{top['topic_name']}”, with {top['share']:.0f}% of "
         sentence += f"{top['group']} and {bottom['share']:.0f}% of {bottom['group']}."
@@ -99,7 +101,7 @@ def show_shares(table: pd.DataFrame, groups: pd.Series) -> None:
     show.say(sentence)
 
     charts = []
-    for topic in chi_squared.index:
+    for topic in chance.index:
         own = table[table["topic"] == topic]
         title = f"{topic}. {own['topic_name'].iloc[0]}"
         drawing = _in_order(own, groups.cat.categories) if groups.cat.ordered else _by_group(own)
@@ -115,6 +117,23 @@ def show_shares(table: pd.DataFrame, groups: pd.Series) -> None:
         "take the documents for a random sample. Each chart has its own scale."
     )
     show.markup(f'<p class="table-caption">{escape(caption)}</p>{first}{more}')
+
+
+def _chance(own: pd.DataFrame, is_ordered: bool) -> float:
+    """Return the p-value of one topic having the same share in all groups.
+
+    Ordered groups are also tested for a steady trend, by the test of Cochran and Armitage.
+    """
+    sizes, overall = own["out of"], own["documents"].sum() / own["out of"].sum()
+    excess, variance = own["documents"] - overall * sizes, max(overall * (1 - overall), 1e-9)
+    if len(own) < 2:
+        return 1.0
+    unequal = stats.chi2.sf((excess**2 / sizes).sum() / variance, len(own) - 1)
+    if not is_ordered:
+        return unequal
+    place = own["group"].cat.codes - np.average(own["group"].cat.codes, weights=sizes)
+    trend = stats.chi2.sf((place @ excess) ** 2 / (variance * (sizes @ place**2)), 1)
+    return 2 * min(unequal, trend)
 
 
 def _mark(row: pd.Series, x: float, y: float, bar: tuple[float, ...]) -> str:

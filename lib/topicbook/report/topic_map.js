@@ -72,15 +72,19 @@ for (const figure of document.querySelectorAll(".topic-map:not(.ready)")) {
   };
 
   const filter = () => {
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const typed = search.value.toLowerCase().match(/["“„][^"“”]+["“”]?|[^\s"“”„]+/g) ?? [];
+    const words = typed.map((term) => term.replace(/["“”„]/g, "").trim());
+    /* A term must start a word, in scripts that have spaces. */
+    const patterns = words.map((word) => new RegExp(`(?<![a-zà-ÿа-яё])${word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}`));
     searchable ??= everyRow.map((row) => (texts.length ? `${ids[row]} ${texts[row]}` : describe(row)).toLowerCase());
-    const isWanted = (row) => (menu.value === "" || topicOf(row) === Number(menu.value)) && words.every((word) => searchable[row].includes(word));
+    const isWanted = (row) => (menu.value === "" || topicOf(row) === Number(menu.value)) && patterns.every((pattern) => pattern.test(searchable[row]));
     const isFiltered = words.length > 0 || menu.value !== "";
     shown = isFiltered ? everyRow.filter(isWanted) : everyRow;
     const count = `${shown.length.toLocaleString("en")} of ${ids.length.toLocaleString("en")} documents.`;
     part("[role=status]").textContent = isFiltered ? count + (shown.length > 8 ? " The first 8:" : "") : "";
     const listed = isFiltered ? shown.slice(0, 8) : [];
     part(".found").replaceChildren(...listed.map((row) => fill(document.createElement("p"), row, words[0])));
+    part(".pointed").textContent = "Point at a document, or tap it.";
     draw();
   };
 

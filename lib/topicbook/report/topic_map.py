@@ -45,10 +45,11 @@ def summary(model: TopicMap, corpus: Corpus, topics: pd.DataFrame) -> str:
     if not model.has_structure_:
         return (
             f"{corpus.name} shows no clear topics: its words keep together no more than they would "
-            f"by chance. It may have too few texts, or too short ones. The {len(topics)} groups "
-            "below may be arbitrary."
+            f"by chance. It may have too few texts, or too short ones. The groups below may be "
+            "arbitrary."
         )
-    count = f"{'about ' * (model.n_components is None)}{len(topics)} topic{'s' * (len(topics) > 1)}"
+    is_found = model.n_components is None and len(topics) == len(model.names_)
+    count = f"{'about ' * is_found}{len(topics)} topic{'s' * (len(topics) > 1)}"
     largest = "; ".join(f"“{t.name}” ({t.share:.0%})" for t in topics.head(3).itertuples())
     sentence = f"The {len(corpus):,} documents of {corpus.name} fall into {count}. "
     sentence += (
@@ -57,6 +58,8 @@ def summary(model: TopicMap, corpus: Corpus, topics: pd.DataFrame) -> str:
     sentence += (
         f"of the documents is left out: {(topics['stability'] >= FIRM).sum()} of {len(topics)}."
     )
+    if (topics["stability"] < FIRM).mean() > 0.5:
+        sentence += " So the subjects shade into each other, and other divisions may be as good."
     if n_empty := int((model.labels_ < 0).sum()):
         sentence += f" Documents with no words, and so no topic: {n_empty:,}."
     return sentence
@@ -132,7 +135,8 @@ def show_map(model: TopicMap, corpus: Corpus, names: list[str], quote: bool, see
         '<canvas role="img" aria-label="A map with a point for each document, coloured by topic">'
         '</canvas><p class="pointed">Point at a document, or tap it.</p><p role="status"></p>'
         '<div class="found"></div><figcaption>Each point is a document, and similar documents lie '
-        "close together. The axes, and the gaps between far groups, mean nothing. The search looks "
+        "close together. Such a map makes groups look more distinct than they are, and its axes "
+        "mean nothing. The search looks "
         f'in {searched}.</figcaption><script type="application/json">{encoded}</script></figure>'
         f"<script>{(folder / 'topic_map.js').read_text('utf-8')}</script>"
     )

@@ -36,9 +36,10 @@ class Edits:
 
     def table(self, *needed: str) -> pd.DataFrame:
         """Return its cells as text, however a spreadsheet has saved them, less the empty rows."""
+        notes: list[str] = []
         try:
             table = pd.DataFrame(
-                read_table(self.content, ".csv", set(needed), None, None, None, [])
+                read_table(self.content, ".csv", set(needed), None, None, 1, notes)
             )
         except InputError as error:
             raise self.error(str(error)) from None
@@ -46,6 +47,11 @@ class Edits:
         if wrong := [name for name in needed if list(table.columns).count(name) != 1]:
             raise self.error(f"It needs one column named {wrong[0]!r}.")
         table = table.fillna("").astype(str).map(_as_typed)
+        is_guessed = any(re.match("Read as (?!utf)", note, re.IGNORECASE) for note in notes)
+        if is_guessed and not table[list(needed)].map(str.isascii).all(axis=None):
+            raise self.error(
+                "A few words do not show which encoding this is. Save it as CSV UTF-8."
+            )
         return table[(table != "").any(axis=1)]
 
     def error(self, cause: str) -> InputError:

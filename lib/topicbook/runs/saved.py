@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from scipy import sparse
 from sklearn.pipeline import Pipeline
 
 from topicbook import classification, models
@@ -25,7 +26,7 @@ from topicbook.text.vectorizer import TextVectorizer
 CLASSIFIER, MODEL = "classifier.skops", "model.skops"
 #: The parts of saved estimators that have no public name.
 PARTS: list[type] = [TextVectorizer, Format1Vectorizer, ChiSquaredScaler, WordClassifier]
-PARTS += [CompactTfidf, Format1Blend, Views, TopicTree, Vectors, VectorSpace]
+PARTS += [CompactTfidf, Format1Blend, Views, TopicTree, Vectors, VectorSpace, sparse.csr_matrix]
 #: A skops file names each class by its module. For each earlier format of a run's folder, these
 #: are the names that have changed, and the classes that take their place today. A parameter that a
 #: class has gained since needs no entry, because its default is an attribute of the class.

@@ -64,7 +64,7 @@ def _names_table(model: TopicMap) -> pd.DataFrame:
 
 def _read_names(edits: Edits, own: list[str]) -> list[str]:
     """Return the user's name for each topic, or the model's where a row or a name is missing."""
-    table = edits.table("topic", "name")
+    table = edits.table("topic", "name").query("topic != '' or name != ''")
     numbers = pd.to_numeric(table["topic"], errors="coerce")
     if len(wrong := table["topic"][~numbers.isin(range(len(own)))]):
         raise edits.error(f"{wrong.iloc[0]!r} is no topic. They go from 0 to {len(own) - 1}.")
