@@ -127,17 +127,19 @@ def test_the_stopping_rule_is_the_literal_test(seed):
         literal_p_value(read, n_unread, before)
     )
     n = screening.misses_needed(read, n_unread, before)
-    assert literal_p_value(read + [0] * n, n_unread - n, before) < 0.05
-    assert n == 0 or literal_p_value(read + [0] * (n - 1), n_unread - n + 1, before) >= 0.05
+    assert literal_p_value(read + [0] * n, n_unread - n, before) < 0.005
+    assert n == 0 or literal_p_value(read + [0] * (n - 1), n_unread - n + 1, before) >= 0.005
 
 
-def test_the_rule_keeps_its_promise_on_a_weak_ranking():
-    rng, is_wanted = np.random.default_rng(0), np.arange(400) < 60
-    orders = (np.argsort(rng.normal(size=400) - is_wanted) for _ in range(100))
-    stops = pd.DataFrame([simulation.stop(is_wanted[order], 0, 10) for order in orders])
-    assert (stops["recall at the stop"] < 95).mean() <= 0.05 and stops[
-        "read at the stop"
-    ].mean() < 95
+def test_the_rule_keeps_its_promise_on_lists_in_random_order():
+    rng, is_wanted = np.random.default_rng(0), np.arange(600) < 200
+    stops = pd.DataFrame([simulation.stop(rng.permutation(is_wanted), 0, 10) for _ in range(150)])
+    assert (
+        (stops["recall at the stop"] < 95).mean()
+        <= 0.05
+        < (stops["recall at the first level"] < 95).mean()
+    )
+    assert stops["read at the stop"].mean() < 99
 
 
 def test_a_simulated_reviewer_reads_every_record_once_in_the_rankers_order():

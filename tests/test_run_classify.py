@@ -23,27 +23,27 @@ def run(cli, tmp_path):
     return classify
 
 
-def fill_in(file, n):
-    """Label the next n rows, and save the file as a spreadsheet might."""
+def fill_in(file, n, skip=0):
+    """Label n new rows, delete the old ones, and save the file as a spreadsheet might."""
     table = pd.read_csv(file, dtype={"label": object})
-    rows = table.index[table["label"].isna()][:n]
-    table.loc[rows, "label"] = TRUTH[table["row"][rows] - 1]
-    table.loc[rows[-1], "label"] = table["label"][rows[-1]].upper()
+    table = table[table["label"].isna()][skip:n]
+    table["label"] = TRUTH[table["id"] - 1]
+    table.loc[table.index[-1], "label"] = table["label"].iloc[-1].upper()
     table.sort_values("id").to_csv(file, sep=";", index=False)
 
 
 def test_a_review_from_an_export_without_labels(run, tmp_path):
-    records = [
+    exported = [
         f"TY  - JOUR\nTI  - {t[:60]}\n" + f"AB  - {t[60:]}\n" * (n % 7 > 0)
         for n, t in enumerate(TEXTS)
     ]
-    (tmp_path / "export.ris").write_text("".join(f"{record}ER  - \n\n" for record in records))
+    (tmp_path / "export.ris").write_text("".join(f"{record}ER  - \n\n" for record in exported))
     out, to_label = tmp_path / "out", tmp_path / "out" / folders.TO_LABEL
     assert "Nothing is classified yet" in run("export.ris").stdout
 
     fill_in(to_label, 100)
     done = run("export.ris")
-    assert "Labels from to-label.csv: 100" in done.stdout and "Do not stop yet" in done.stdout
+    assert "earlier rounds: 100" in done.stdout and "Keep reading" in done.stdout
     listed, records = (
         pd.read_csv(out / "reading-list.csv"),
         tb.read_corpus(out / "reading-list.ris"),
@@ -51,17 +51,30 @@ def test_a_review_from_an_export_without_labels(run, tmp_path):
     assert len(listed) == 230 and listed["probability_keep"].is_monotonic_decreasing
     assert records.columns["title"].tolist() == listed["title"].tolist()
 
-    for _ in range(2):
-        fill_in(to_label, 100)
-        done = run("export.ris")
-    assert "You may stop" in done.stdout and len(folders.read_results(out)["read"]) == 200
+    fill_in(out / "reading-list.csv", 200, skip=1)
+    assert "First label the 1 rows that you skipped" in run("export.ris").stdout
+    assert (out / "reading-list-earlier-1.csv").exists()
+    fill_in(to_label, 1)
+    assert "You may stop" not in run("export.ris").stdout  # the skipped row was a find
+    fill_in(to_label, 27)
+    assert "You may stop" in run("export.ris").stdout
     documents = pd.read_csv(out / "documents.csv")
-    assert (documents["label"] == "keep").sum() == 55 and documents["label"].count() == 300
+    assert (documents["label"] == "keep").sum() == 55 and documents["label"].count() == 327
 
+    more = ["TY  - JOUR\nTI  - a new search\n", *exported[::-1]]
+    (tmp_path / "export.ris").write_text("".join(f"{record}ER  - \n\n" for record in more))
+    assert "Keep reading" in run("export.ris").stdout
+    assert (
+        pd.read_csv(out / "documents.csv")["label"][:0:-1]
+        .reset_index(drop=True)
+        .equals(documents["label"])
+    )
+
+    to_label.write_text(to_label.read_text().replace(",keep,", ",keeep,", 1))
+    assert "a slip for 'keep'" in run("export.ris").stderr
     typed = to_label.read_bytes()
-    (tmp_path / "export.ris").write_text("".join(f"TY  - JOUR\nTI  - {t}\nER  - \n" for t in TEXTS))
-    assert "--overwrite" in run("export.ris").stderr
-    assert "Nothing is classified yet" in run("export.ris", "--overwrite").stdout
+    (tmp_path / "export.ris").rename(tmp_path / "other.ris")
+    assert "Your edits are kept in" in run("other.ris", "--overwrite").stdout
     assert (out / "to-label-earlier-1.csv").read_bytes() == typed
 
 

@@ -10,7 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-RECALL, RISK = 0.95, 0.05
+RECALL = 0.95
+#: The p-value below which one may stop. The paper's 0.05 is right for a single test. But the best
+#: of many stretches is taken, again after every round, and on lists in random order that stops too
+#: soon in one review of ten, or more. This level keeps that share under 5%.
+LEVEL = 0.005
 
 
 def share_read(is_wanted: ArrayLike, recall: float = RECALL) -> float:
@@ -39,7 +43,7 @@ def stopping_p_value(read: ArrayLike, n_unread: int, n_found_before: int = 0) ->
 
     Suppose that just too many wanted records are still unread. Then even a random draw would seldom
     give as few as the last stretch of reading did. The p-value is the chance of that, for the
-    stretch that makes it smallest. One may stop when it is below 0.05.
+    stretch that makes it smallest. One may stop when it is below ``LEVEL``.
 
     Parameters
     ----------
@@ -82,6 +86,6 @@ def misses_needed(read: ArrayLike, n_unread: int, n_found_before: int = 0) -> in
 
     def may_stop(n: int) -> bool:
         longer = np.concatenate([np.asarray(read, dtype=int), np.zeros(n, int)])
-        return stopping_p_value(longer, n_unread - n, n_found_before) < RISK
+        return stopping_p_value(longer, n_unread - n, n_found_before) < LEVEL
 
     return bisect.bisect_left(range(n_unread + 1), True, key=may_stop)

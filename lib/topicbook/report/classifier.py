@@ -69,7 +69,7 @@ def answer(found: Predictions) -> dict:
         f"{row['missed, %']:.0f}% of “{name}” ({row['low']:.0f}% to {row['high']:.0f}%)"
         for name, row in worst.iterrows()
     )
-    parts.append(f"It misses {listed}{', among others' * (len(errors) > 3)}.")
+    parts.append(f"{'At worst, it' if len(errors) > 3 else 'It'} misses {listed}.")
     if len(found.classes) > 2 and errors["so taken"].any():
         name = errors["so taken"].idxmax()
         parts.append(
@@ -152,10 +152,16 @@ def show_words(found: Predictions) -> pd.DataFrame:
     return table
 
 
-def rows_table(found: Predictions, rows: np.ndarray) -> pd.DataFrame:
-    """Return some rows with their number from 1, label, prediction, its probability and text."""
+def rows_table(found: Predictions, rows: np.ndarray, wanted: str | None = None) -> pd.DataFrame:
+    """Return some rows with their number from 1, label, prediction, its probability and text.
+
+    With a ``wanted`` class, that one's probability takes the place of the prediction.
+    """
     corpus, shares = found.corpus.take(rows), found.probabilities[rows]
     columns = {"row": rows + 1, "id": corpus.ids, "label": corpus.labels}
+    if wanted:
+        columns[f"probability_{wanted}"] = shares[:, found.classes.index(wanted)]
+        return pd.DataFrame(columns | {"text": corpus.texts})
     columns["prediction"] = np.array(found.classes)[shares.argmax(axis=1)]
     return pd.DataFrame(columns | {"probability": shares.max(axis=1), "text": corpus.texts})
 

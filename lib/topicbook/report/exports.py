@@ -104,7 +104,7 @@ def prediction_table(
     """Return :func:`document_table` with a prediction and class probabilities for each document.
 
     These are the fitted classifier's, unless ``probabilities`` are given. One that is not
-    calibrated gives only predictions. A document in which it recognises nothing gets no prediction.
+    calibrated gives only predictions. A document in which it recognises nothing gets neither.
 
     Parameters
     ----------
@@ -118,12 +118,14 @@ def prediction_table(
         Further columns, by name.
     """
     documents, columns = corpus.documents, {}
+    has_evidence = classifier.has_evidence(documents)
     if probabilities is None and classifier.is_calibrated:
         probabilities = classifier.probabilities(documents)
     if probabilities is None:
         predictions = pd.Series(classifier.predict(documents), dtype=object)
     else:
         predictions = pd.Series(classifier.classes_[probabilities.argmax(axis=1)], dtype=object)
+        probabilities = np.where(has_evidence[:, None], probabilities, np.nan)
         predictions = predictions.mask(np.isnan(probabilities[:, 0]))
         columns = {
             f"probability_{c}": probabilities[:, i] for i, c in enumerate(classifier.classes_)
@@ -132,6 +134,6 @@ def prediction_table(
         corpus,
         classifier.count_known_words(documents),
         classifier.topic_weights(documents) if with_topics else None,
-        prediction=predictions.where(classifier.has_evidence(documents)),
+        prediction=predictions.where(has_evidence),
         **columns | results,
     )

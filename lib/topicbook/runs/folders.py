@@ -22,7 +22,8 @@ RESULTS, NOTEBOOK = "results.json", "notebook.ipynb"
 OUTPUT_VARIABLE, EARLIER_VARIABLE = "TOPICBOOK_OUTPUT", "TOPICBOOK_REPLACES"
 OVERWRITE_VARIABLE = "TOPICBOOK_OVERWRITE"
 #: The files that a user is meant to edit. A run reads them, and never discards what they say.
-EDITABLE = TOPIC_NAMES, TO_LABEL = "topic-names.csv", "to-label.csv"
+TOPIC_NAMES, TO_LABEL, READING_LIST = "topic-names.csv", "to-label.csv", "reading-list.csv"
+EDITABLE = TOPIC_NAMES, TO_LABEL, READING_LIST
 
 
 def read_results(folder: Path) -> dict[str, Any] | None:

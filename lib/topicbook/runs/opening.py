@@ -9,11 +9,10 @@ from topicbook.runs.replication import Replication
 from topicbook.runs.run import Run
 
 
-def start(name: str, namespace: dict[str, Any], *, labels_may_change: bool = False) -> Run:
+def start(name: str, namespace: dict[str, Any], *, may_change: str = "nothing") -> Run:
     """Check the parameters in a notebook's ``globals()``, convert them in place, and open the run.
 
     A shared parameter, such as ``label`` or ``seed``, has its default unless the notebook sets it.
-    With ``labels_may_change``, it may replace a run of the same texts with other labels.
 
     Parameters
     ----------
@@ -21,8 +20,8 @@ def start(name: str, namespace: dict[str, Any], *, labels_may_change: bool = Fal
         The notebook, such as "aicdr" or "replications/aicdr".
     namespace : dict
         The notebook's ``globals()``.
-    labels_may_change : bool
-        Whether the run may replace one of the same texts with other labels.
+    may_change : {"nothing", "labels", "rows"}
+        What of the corpus may differ from the earlier run's, if this one is to replace it unasked.
     """
     name = parameters.notebooks_called(name)[0]
     values = {key: namespace.get(key, p.default) for key, p in parameters.declared(name).items()}
@@ -33,4 +32,4 @@ def start(name: str, namespace: dict[str, Any], *, labels_may_change: bool = Fal
     settings = parameters.check(name, values)
     namespace.update({key: settings[key] for key in parameters.own_parameters(name)})
     kind = Replication if name.startswith(parameters.REPLICATIONS) else Run
-    return kind(Path(name).name, settings, labels_may_change)
+    return kind(Path(name).name, settings, may_change)

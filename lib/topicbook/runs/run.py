@@ -45,8 +45,8 @@ class Run:
         The notebook, such as "aicdr".
     settings : dict
         The value of each of its parameters.
-    labels_may_change : bool
-        Whether the run may replace one of the same texts with other labels.
+    may_change : {"nothing", "labels", "rows"}
+        What of the corpus may differ from the earlier run's, if this one is to replace it unasked.
 
     Attributes
     ----------
@@ -62,9 +62,7 @@ class Run:
 
     is_replication = False
 
-    def __init__(
-        self, name: str, settings: dict[str, Any], labels_may_change: bool = False
-    ) -> None:
+    def __init__(self, name: str, settings: dict[str, Any], may_change: str = "nothing") -> None:
         self.began = time.monotonic()
         self.name, self.settings = name, settings
         self.seed, self.n_jobs = settings["seed"], settings["n_jobs"]
@@ -77,10 +75,7 @@ class Run:
             "names": [corpus.name for corpus in self.corpora],
             "notes": [note for corpus in self.corpora for note in corpus.notes],
             "text_columns": self.corpora[0].text_columns,
-            "content": [
-                cache.content_hash(c.documents, None if labels_may_change else c.labels)
-                for c in self.corpora
-            ],
+            "content": [_identity(corpus, may_change) for corpus in self.corpora],
             "answer": {},
             "claims": [],
             "corpora": {c.name: c.summary() | {"checksums": c.checksums} for c in self.corpora},
@@ -305,6 +300,13 @@ class Run:
         show.say("Run with " + ", ".join(f"{name} {v}" for name, v in versions.items()) + ".")
         if self.folder:
             folders.write_results(self.folder, self.results)
+
+
+def _identity(corpus: Corpus, may_change: str) -> str:
+    """Return a hash of what must stay the same for two runs to count as runs of one corpus."""
+    if may_change == "rows":
+        return cache.content_hash(corpus.name)
+    return cache.content_hash(corpus.documents, None if may_change == "labels" else corpus.labels)
 
 
 def _without_folders(value: Any) -> Any:

@@ -65,7 +65,10 @@ def load_classifier(folder: str | Path) -> TextClassifier:
     folder : str or path
         The folder that the run wrote.
     """
-    return _load(Path(folder, CLASSIFIER), "classifier. Only the classifying notebooks save one")
+    return _load(
+        Path(folder, CLASSIFIER),
+        "classifier. Only the classifying notebooks save one, given labels",
+    )
 
 
 def load_model(folder: str | Path) -> TopicMap | Pipeline:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from topicbook import cache
 from topicbook.classification import screening
 from topicbook.classification.predictions import Predictions
 from topicbook.errors import unknown
@@ -14,11 +15,14 @@ from topicbook.runs.labelling import Labelling, label_of
 #: Of two classes, one is taken to be wanted if it has such a name, or at most this share of labels.
 WANTED_NAMES, RARE = ("included", "include", "relevant", "wanted"), 1 / 3
 FEWEST_FOR_A_CURVE = 10
+#: A list counts as read from the top down to where this share of its rows is labelled.
+READ_CLOSELY = 0.9
 CONDITIONS = (
-    "The rule is that of Callaghan and Müller-Hansen (2020). It holds if you read each list from "
-    "the top without skipping, if your labels are right, and if the order is no worse than random. "
-    "It speaks only of the records in this file. Labels from before the first list count as found, "
-    "but cannot show that the finds have dried up."
+    "The rule is the test of Callaghan and Müller-Hansen (2020), at a stricter level that allows "
+    "for asking again after every round. It holds if you read each list from the top, if your "
+    "labels are right, and if the order is no worse than random. It speaks only of the records in "
+    "this file. Labels from before the first list count as found, but cannot show that the finds "
+    "have dried up."
 )
 
 
@@ -61,7 +65,10 @@ class ReadingList:
     ----------
     rows : ndarray of int
     read : ndarray of int
-        The rows that were labelled from the top of earlier runs' lists, in that order.
+        The rows that were labelled from earlier runs' lists, in that order. New records in the
+        corpus empty it, since nothing that was read says anything about them.
+    skipped : ndarray of int
+        Unlabelled rows that stood among those.
     """
 
     conditions = CONDITIONS
@@ -72,14 +79,34 @@ class ReadingList:
         self.chances, self.is_wanted = found.probabilities[:, number], found.y == number
         self.rows = found.unlabelled[np.argsort(-self.chances[found.unlabelled], kind="stable")]
 
-        earlier = labelling.earlier if labelling.earlier.get("wanted") == wanted else {}
-        read, listed = (np.array(earlier.get(key, []), int) for key in ("read", "reading_list"))
-        is_labelled = found.y[listed] >= 0
-        from_the_top = listed[np.cumprod(is_labelled, dtype=bool)]
-        self.n_out_of_order = int(is_labelled.sum()) - len(from_the_top)
-        self.read = np.concatenate([read[found.y[read] >= 0], from_the_top])
-        record = {"wanted": wanted, "read": self.read.tolist(), "reading_list": self.rows.tolist()}
-        self.run.results |= record
+        self.keys, self.text_lengths = labelling.keys, np.array(list(map(len, found.corpus.texts)))
+        records = cache.content_hash(sorted(self.keys))
+        is_same = [labelling.earlier.get(key) for key in ("wanted", "records")] == [wanted, records]
+        self._follow(labelling.earlier if is_same else {})
+        lists = {"read": self.read, "skipped": self.skipped, "reading_list": self.rows}
+        self.run.results |= {name: self.keys[rows].tolist() for name, rows in lists.items()}
+        self.run.results |= {"wanted": wanted, "records": records}
+
+    def _follow(self, earlier: dict) -> None:
+        """Work out from the last run's record what has been read since, and in which order."""
+        distinct = self.keys.drop_duplicates()
+        row_of = pd.Series(distinct.index, distinct)
+        read, skipped, listed = (
+            row_of[earlier.get(name, [])].unique() for name in ("read", "skipped", "reading_list")
+        )
+        is_labelled = self.found.y >= 0
+        is_close = np.cumsum(is_labelled[listed]) >= READ_CLOSELY * np.arange(1, len(listed) + 1)
+        end = np.flatnonzero(is_close & is_labelled[listed]).max(initial=-1) + 1
+        top, rest = listed[:end], listed[end:]
+        # Rows that were picked from further down prove nothing if unwanted, but a find is a find.
+        read = np.concatenate([read, top, rest[self.is_wanted[rest]]])
+        skipped = pd.unique(np.concatenate([skipped, top]))
+        self.read, self.skipped = pd.unique(read[is_labelled[read]]), skipped[~is_labelled[skipped]]
+
+    @property
+    def next_rows(self) -> np.ndarray:
+        """The rows to label: any that were skipped, and then the list."""
+        return pd.unique(np.concatenate([self.skipped, self.rows]))
 
     def save(self) -> None:
         """Write the list with all of the input's columns, as CSV and as RIS."""
@@ -87,8 +114,10 @@ class ReadingList:
             return
         corpus, chances = self.found.corpus.take(self.rows), self.chances[self.rows]
         columns = {"rank": np.arange(1, len(corpus) + 1), f"probability_{self.wanted}": chances}
-        table = document_table(corpus, None, None, **columns)
-        self.run.save_table("reading-list", table[[*columns, *table.columns.drop(list(columns))]])
+        table = document_table(corpus, None, None, **columns, key=self.keys[self.rows].to_numpy())
+        is_empty = table.fillna("").eq("").all()  # such as the input's own column of labels
+        others = table.columns[~is_empty].drop(list(columns))
+        self.run.save_table("reading-list", table[[*columns, "label", *others]])
         notes = (
             f"Rank {n:06}. Probability of {self.wanted}: {p:.3f}" for n, p in enumerate(chances, 1)
         )
@@ -117,9 +146,9 @@ class ReadingList:
             [screening.share_read(hits[rows]) for rows in draws], [0.025, 0.975]
         )
         return (
-            f"{sentence}Reading the checked rows in order of probability finds 95% of "
-            f"“{self.wanted}” after {screening.share_read(hits):.0%} of them ({low:.0%} to "
-            f"{high:.0%})."
+            f"{sentence}Reading the {len(hits):,} rows of your first labels in order of "
+            f"probability finds 95% of “{self.wanted}” after {screening.share_read(hits):.0%} of "
+            f"them ({low:.0%} to {high:.0%})."
         )
 
     def show_recall(self) -> None:
@@ -156,15 +185,22 @@ class ReadingList:
         hits = self.is_wanted[self.read]
         evidence = hits, len(self.rows), int(self.is_wanted.sum() - hits.sum())
         p = screening.stopping_p_value(*evidence)
-        self.run.results["stopping"] = {"p": p, "may_stop": p < screening.RISK}
-        if p < screening.RISK:
+        may_stop = p < screening.LEVEL and not len(self.skipped)
+        self.run.results["stopping"] = {"p": p, "may_stop": may_stop}
+        if len(self.skipped):
+            return f"Keep reading. First label the {len(self.skipped):,} rows that you skipped."
+        if not may_stop:
             return (
-                f"You may stop. With 95% confidence, the {self.is_wanted.sum():,} rows labelled "
-                f"“{self.wanted}” are at least 95% of all such rows (p = {p:.3f})."
+                f"Keep reading. It would take {screening.misses_needed(*evidence):,} more rows of "
+                f"the list without a “{self.wanted}” among them before you may stop."
             )
-        skipped = f" The rule cannot use {self.n_out_of_order:,} labels below an unlabelled row."
-        return (
-            "Do not stop yet. You could, if none of the next "
-            f"{screening.misses_needed(*evidence):,} rows of the list were "
-            f"“{self.wanted}”.{skipped * (self.n_out_of_order > 0)}"
+        sentence = (
+            f"You may stop. With 95% confidence, the {self.is_wanted.sum():,} rows labelled "
+            f"“{self.wanted}” are at least 95% of all such rows (p = {p:.4f})."
         )
+        if len(self.found.classes) > 2:
+            sentence += " Every other label counts as not wanted."
+        if n_short := int((self.text_lengths[self.rows] < np.median(self.text_lengths) / 4).sum()):
+            sentence += f" But {n_short:,} unread rows have little text, such as a title alone. "
+            sentence += "A ranking knows little of those, so skim them too."
+        return sentence

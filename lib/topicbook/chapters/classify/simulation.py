@@ -10,11 +10,13 @@ import pandas as pd
 
 from topicbook.classification.blend import BlendedClassifier
 from topicbook.classification.held_out import blend_fold
-from topicbook.classification.screening import RECALL, RISK, share_read, stopping_p_value
+from topicbook.classification.screening import LEVEL, RECALL, share_read, stopping_p_value
 from topicbook.corpus.base import Corpus
 from topicbook.tasks import draw_seeds, run_tasks
 
 WANTED, N_STARTING = "included", 2
+#: The level of the stopping rule as it was published, and as we first used it.
+FIRST_LEVEL = 0.05
 #: From the rows that have been read, and the unread ones, to the unread ones in a new order.
 Ranker = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -23,7 +25,7 @@ def screen_each(reviews: list[Corpus], n_starts: int, seed: int, n_jobs: int) ->
     """Screen each review from several random starts. All shares are in per cent."""
     seeds = draw_seeds(seed, n_starts)
     tasks = [(review, drawn) for review in reviews for drawn in seeds]
-    ours = pd.DataFrame(run_tasks(_with_the_blend, tasks, label="Our screening", n_jobs=n_jobs))
+    ours = pd.DataFrame(run_tasks(_with_our_blend, tasks, label="Our screening", n_jobs=n_jobs))
     if importlib.util.find_spec("asreview"):
         ours["ASReview"] = run_tasks(_with_asreview, tasks, label="ASReview", n_jobs=n_jobs)
     names = [review.name for review in reviews]
@@ -54,7 +56,7 @@ def read_in_order(
     return np.concatenate([read, unread])
 
 
-def _with_the_blend(review: Corpus, seed: int) -> dict[str, float]:
+def _with_our_blend(review: Corpus, seed: int) -> dict[str, float]:
     y, first = _start(review, seed)
     labels = np.full(len(y), None)
     labels[first] = y[first]
@@ -91,16 +93,17 @@ def _with_asreview(review: Corpus, seed: int) -> float:
 
 
 def stop(hits: np.ndarray, n_starting: int, every: int) -> dict[str, float]:
-    """Apply the stopping rule after ``every`` so many records, and stop as soon as it allows."""
-    before = int(hits[:n_starting].sum())
-    end = next(
-        n
-        for n in [*range(n_starting, len(hits), every), len(hits)]
-        if stopping_p_value(hits[n_starting:n], len(hits) - n, before) < RISK
+    """Apply the stopping rule after ``every`` so many records, at our level and at the first."""
+    ends, before = (
+        np.array([*range(n_starting, len(hits), every), len(hits)]),
+        hits[:n_starting].sum(),
     )
+    p = np.array([stopping_p_value(hits[n_starting:n], len(hits) - n, before) for n in ends])
+    end, first_end = ends[np.argmax(p < LEVEL)], ends[np.argmax(p < FIRST_LEVEL)]
     return {
         "read at the stop": 100 * end / len(hits),
         "recall at the stop": 100 * hits[:end].sum() / hits.sum(),
+        "recall at the first level": 100 * hits[:first_end].sum() / hits.sum(),
     }
 
 
