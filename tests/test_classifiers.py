@@ -42,10 +42,9 @@ def test_three_classes_in_cross_validation_with_arrow_columns(classifier):
 def test_unlabelled_rows_are_left_out_and_unknown_words_get_an_answer(classifier):
     fitted = clone(classifier).fit([*TEXTS, "zebra zebra", None], [*LABELS, None, np.nan])
     assert fitted.n_unlabelled_ == 2 and list(fitted.classes_) == ["cats", "dogs", "eels"]
-    assert np.array_equal(
-        fitted.decision_function(TEXTS),
-        clone(classifier).fit(TEXTS, LABELS).decision_function(TEXTS),
-    )
+    without = clone(classifier).fit(TEXTS, LABELS).decision_function(TEXTS)
+    slack = 0.01 * isinstance(classifier, tb.BlendedClassifier)  # it learns how rare words are
+    assert np.abs(fitted.decision_function(TEXTS) - without).max() <= slack
     assert set(pickle.loads(pickle.dumps(fitted)).predict(["zebra", "", None])) <= set(LABELS)
     assert fitted.score([TEXTS[0], TEXTS[1]], ["cats", None]) == 1
 
@@ -159,8 +158,10 @@ def test_the_informative_words_survive_and_rank_first(scoring):
     assert best.columns == (5,) and best.score > 95
 
 
-def test_a_selector_exposes_its_choice_and_feeds_a_pipeline():
-    pipeline = make_pipeline(clone(CLASSIFIERS[3]), LogisticRegression(C=100)).fit(TEXTS, LABELS)
+@pytest.mark.parametrize("sizes", [{"scoring": "out-of-bag"}, {"n_words": 20, "group_size": 10}])
+def test_a_selector_exposes_its_choice_and_feeds_a_pipeline(sizes):
+    ensemble = clone(CLASSIFIERS[3]).set_params(**sizes)
+    pipeline = make_pipeline(ensemble, LogisticRegression(C=100)).fit(TEXTS, LABELS)
     selector, ranking = pipeline[0], pipeline[0].ranking_
     assert pipeline.score(TEXTS, LABELS) > 0.9 and ranking["score"].is_monotonic_decreasing
     assert set(selector.words_) == set(ranking[ranking["chosen"]]["words"].sum())

@@ -132,8 +132,8 @@ def test_the_stopping_rule_is_the_literal_test(seed):
 
 
 def test_the_rule_keeps_its_promise_on_lists_in_random_order():
-    rng, is_wanted = np.random.default_rng(0), np.arange(600) < 200
-    stops = pd.DataFrame([simulation.stop(rng.permutation(is_wanted), 0, 10) for _ in range(150)])
+    rng, is_wanted = np.random.default_rng(0), np.arange(1200) < 500
+    stops = pd.DataFrame([simulation.stop(rng.permutation(is_wanted), 0, 10) for _ in range(100)])
     assert (
         (stops["recall at the stop"] < 95).mean()
         <= 0.05

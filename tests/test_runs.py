@@ -107,9 +107,11 @@ def test_a_run_reports_on_every_row_and_keeps_text_as_text(name, run, table):
 def test_predict_gives_the_runs_own_predictions(name, run, table, cli, tmp_path):
     done = cli("predict", run(name), table, "--out", tmp_path / "new.csv")
     assert done.returncode == 0, done.stderr
-    assert pd.read_csv(tmp_path / "new.csv").equals(
-        pd.read_csv(run(name) / "documents.csv").drop(columns="used_for")
-    )
+    new, own = pd.read_csv(tmp_path / "new.csv"), pd.read_csv(run(name) / "documents.csv")
+    is_unseen, chances = own.pop("used_for") != "training", own.filter(like="probability_").columns
+    assert new[is_unseen].equals(own[is_unseen]) and len(chances) == 3
+    assert new.drop(columns=chances).equals(own.drop(columns=chances))
+    assert not new[chances].equals(own[chances])  # a training row's are out of fold
 
 
 def test_predict_reads_the_trained_column_and_not_the_wordiest(run, cli, tmp_path):

@@ -157,6 +157,10 @@ def test_importing_the_package_and_the_command_loads_nothing_heavy():
 @pytest.mark.parametrize("n_jobs", [1, -1])
 def test_a_cluster_of_one_thread(n_jobs):
     distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 1, "threads_per_worker": 1, "processes": False, "host": "127.0.0.1"}
-    with distributed.Client(dashboard_address=None, **options), joblib.parallel_config("dask"):
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1"}
+    with (
+        distributed.LocalCluster(dashboard_address=None, **options) as cluster,
+        distributed.Client(cluster),
+        joblib.parallel_config("dask"),
+    ):
         assert run_tasks(pow, [(2,), (3,)], shared=(5,), n_jobs=n_jobs, cached=False) == [25, 125]

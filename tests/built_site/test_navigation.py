@@ -95,3 +95,13 @@ def test_a_name_in_a_chapter_leads_to_its_entry(page, where):
     page.goto("methods/aicdr.html")
     page.locator(where, has_text="tb.choose_k").first.click()
     page.wait_for_url("**/topicbook.k_selection.html#topicbook.k_selection.choose_k")
+
+
+def test_each_verdict_on_the_front_page_links_to_its_evidence(page, built):
+    page.goto("index.html")
+    links = page.locator("article a[href*='#claim-']").evaluate_all(
+        "links => links.map(a => a.getAttribute('href').split('#'))"
+    )
+    assert len(links) > 40
+    for file, anchor in links:
+        assert f'id="{anchor}"' in (built / file).read_text("utf-8"), (file, anchor)
