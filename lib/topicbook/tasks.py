@@ -78,15 +78,12 @@ def run_tasks(
     if not missing:
         return results
 
-    client = getattr(get_active_backend()[0], "client", None)
-    if client:  # with a single job, joblib would make the calls here and not on the cluster
-        n_jobs = max(2, effective_n_jobs(n_jobs))
     parallel = Parallel(n_jobs, return_as="generator", prefer="threads" if threads else None)
     # Thread limits and warning filters are global, so worker threads must find them already set.
     with _thread_pools().limit(limits=1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "A worker stopped")  # replaced, after importing torch
-        calls = _send_to_workers(client, shared, [tasks[i] for i in missing])
+        calls = _send_to_workers(shared, [tasks[i] for i in missing])
         outcomes = parallel(delayed(_serially)(function, *arguments) for arguments in calls)
         for i, outcome in zip(progress(missing, label), outcomes, strict=True):
             results[i] = outcome
@@ -105,13 +102,14 @@ def use_scheduler(address: str) -> None:
     parallel_config("dask", client=client)
 
 
-def _send_to_workers(client: Any, shared: tuple, tasks: list[tuple]) -> list[tuple]:
+def _send_to_workers(shared: tuple, tasks: list[tuple]) -> list[tuple]:
     """Return each call's arguments. On Dask they are futures, so that a worker receives each once.
 
     joblib would scatter the large ones, but scattered data is lost with the worker that holds it.
     """
     calls = [(*shared, *task) for task in tasks]
-    if client is None:
+    client = getattr(get_active_backend()[0], "client", None)
+    if client is None or effective_n_jobs() == 1:  # joblib then makes the calls itself, right here
         return calls
     distinct = {id(value): value for call in calls for value in call}
     futures = {
