@@ -336,6 +336,9 @@ def test_the_wheel_runs_and_builds_from_an_empty_folder_without_torch(table, tmp
         'pip install ".[neural]"'
         in subprocess.run([*command, "-p", "models", "bertopic"], **options).stderr
     )
+    for name in ("topic_map", "classify"):  # with the English encoder
+        done = subprocess.run([*command[:2], name, "--corpus", table, "--out", name], **options)
+        assert "MiniLM" in (tmp_path / "empty" / name / "report.html").read_text(), done.stderr
     done = subprocess.run(
         [*command, "-p", "models", "gsdmm,bertopic", "-p", "skip_missing", "true"], **options
     )

@@ -39,7 +39,7 @@ class Edits:
         notes: list[str] = []
         try:
             table = pd.DataFrame(
-                read_table(self.content, ".csv", set(needed), None, None, 1, notes)
+                read_table(self.content, ".csv", set(needed), None, None, None, notes)
             )
         except InputError as error:
             raise self.error(str(error)) from None
