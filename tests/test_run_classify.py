@@ -43,7 +43,7 @@ def test_a_review_from_an_export_without_labels(run, tmp_path):
 
     fill_in(to_label, 100)
     done = run("export.ris")
-    assert "earlier rounds: 100" in done.stdout and "Keep reading" in done.stdout
+    assert "earlier rounds: 100" in done.stdout and "Do not stop" in done.stdout
     listed, records = (
         pd.read_csv(out / "reading-list.csv"),
         tb.read_corpus(out / "reading-list.ris"),
@@ -63,7 +63,7 @@ def test_a_review_from_an_export_without_labels(run, tmp_path):
 
     more = ["TY  - JOUR\nTI  - a new search\n", *exported[::-1]]
     (tmp_path / "export.ris").write_text("".join(f"{record}ER  - \n\n" for record in more))
-    assert "Keep reading" in run("export.ris").stdout
+    assert "Do not stop" in run("export.ris").stdout
     assert (
         pd.read_csv(out / "documents.csv")["label"][:0:-1]
         .reset_index(drop=True)

@@ -21,7 +21,16 @@ for (const figure of document.querySelectorAll(".topic-map:not(.ready)")) {
     const taken = [], width = canvas.clientWidth;
     const median = (rows, values) => Float32Array.from(rows, (row) => values[row]).sort()[rows.length >> 1];
     Object.assign(pen, { globalAlpha: 1, font: "600 12px system-ui, sans-serif", lineWidth: 4, lineJoin: "round", strokeStyle: "white", fillStyle: "#1c2128" });
-    for (const rows of [...groups.values()].sort((a, b) => b.length - a.length)) {
+    /* A name goes on the group's most crowded spot, since its middle may be empty. */
+    const crowded = (members) => {
+      const cells = new Map();
+      for (const row of members) {
+        const cell = `${Math.round((8 * xs[row]) / width)} ${Math.round((8 * ys[row]) / width)}`;
+        (cells.get(cell) ?? cells.set(cell, []).get(cell)).push(row);
+      }
+      return [...cells.values()].reduce((a, b) => (b.length > a.length ? b : a));
+    };
+    for (const rows of [...groups.values()].sort((a, b) => b.length - a.length).map(crowded)) {
       const whole = nameOf(rows[0]), name = whole.length > 30 ? `${whole.slice(0, 29)}…` : whole;
       const size = pen.measureText(name).width, middle = Math.max(30, median(rows, ys));
       const left = Math.max(2, Math.min(width - size - 2, median(rows, xs) - size / 2));

@@ -52,12 +52,8 @@ def summary(model: TopicMap, corpus: Corpus, topics: pd.DataFrame) -> str:
     count = f"{'about ' * is_found}{len(topics)} topic{'s' * (len(topics) > 1)}"
     largest = "; ".join(f"“{t.name}” ({t.share:.0%})" for t in topics.head(3).itertuples())
     sentence = f"The {len(corpus):,} documents of {corpus.name} fall into {count}. "
-    sentence += (
-        f"The largest: {largest}. Firm topics, which come back much the same when a quarter "
-    )
-    sentence += (
-        f"of the documents is left out: {(topics['stability'] >= FIRM).sum()} of {len(topics)}."
-    )
+    sentence += f"The largest: {largest}. Of all topics, {(topics['stability'] >= FIRM).sum()} are "
+    sentence += "firm: they come back much the same when a quarter of the documents is left out."
     if (topics["stability"] < FIRM).mean() > 0.5:
         sentence += " So the subjects shade into each other, and other divisions may be as good."
     if n_empty := int((model.labels_ < 0).sum()):
@@ -81,10 +77,10 @@ def show_tree(model: TopicMap, names: list[str], topics: pd.DataFrame) -> None:
             else cards
         )
     caption = (
-        "Each topic, with the words that set it apart and its most typical documents. Stability "
-        "goes from 0 to 1, and says how well the topic comes back when a quarter of the documents "
-        "is left out."
+        "Each topic, with the words that set it apart. Stability goes from 0 to 1, and says how "
+        "well the topic comes back when a quarter of the documents is left out."
     )
+    caption += " Its most typical documents follow." * ("typical_1" in topics)
     show.markup(f'<p class="table-caption">{caption}</p>{"".join(blocks)}')
 
 

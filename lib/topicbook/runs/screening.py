@@ -146,9 +146,9 @@ class ReadingList:
             [screening.share_read(hits[rows]) for rows in draws], [0.025, 0.975]
         )
         return (
-            f"{sentence}Reading the {len(hits):,} rows of your first labels in order of "
-            f"probability finds 95% of “{self.wanted}” after {screening.share_read(hits):.0%} of "
-            f"them ({low:.0%} to {high:.0%})."
+            f"{sentence}Among {len(hits):,} of your labelled rows, the top "
+            f"{screening.share_read(hits):.0%} by probability ({low:.0%} to {high:.0%}) hold 95% "
+            f"of those that are “{self.wanted}”."
         )
 
     def show_recall(self) -> None:
@@ -188,11 +188,11 @@ class ReadingList:
         may_stop = p < screening.LEVEL and not len(self.skipped)
         self.run.results["stopping"] = {"p": p, "may_stop": may_stop}
         if len(self.skipped):
-            return f"Keep reading. First label the {len(self.skipped):,} rows that you skipped."
+            return f"Do not stop yet. First label the {len(self.skipped):,} rows that you skipped."
         if not may_stop:
             return (
-                f"Keep reading. It would take {screening.misses_needed(*evidence):,} more rows of "
-                f"the list without a “{self.wanted}” among them before you may stop."
+                f"Do not stop screening yet. If you found no more “{self.wanted}”, you could stop "
+                f"after {screening.misses_needed(*evidence):,} more rows; finds change that number."
             )
         sentence = (
             f"You may stop. With 95% confidence, the {self.is_wanted.sum():,} rows labelled "
