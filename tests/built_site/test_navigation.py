@@ -99,7 +99,7 @@ def test_a_name_in_a_chapter_leads_to_its_entry(page, where):
 
 def test_each_verdict_on_the_front_page_links_to_its_evidence(page, built):
     page.goto("index.html")
-    links = page.locator("article a[href*='#claim-']").evaluate_all(
+    links = page.locator("article a[href*='.html#claim-']").evaluate_all(
         "links => links.map(a => a.getAttribute('href').split('#'))"
     )
     assert len(links) > 40
