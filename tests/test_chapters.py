@@ -37,7 +37,7 @@ def test_the_entm_ts_curve_passes_through_the_public_classifier():
     experiment = curves.Experiment(corpus, [split], found, "out-of-bag", 0, 1)
     curve = experiment.ensembles({"both": list(models)}).set_index("groups")
     train, test = map(corpus.take, split)
-    public = tb.EnsembleTopicClassifier(list(models), random_state=seed).fit(
+    public = tb.EnsembleTopicClassifier(list(models), scoring="out-of-bag", random_state=seed).fit(
         train.texts, train.labels
     )
     step = curve.loc[public.n_groups_]
