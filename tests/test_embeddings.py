@@ -41,7 +41,8 @@ def encoded(monkeypatch):
 
 
 @neural
-def test_vectors_are_the_models_own_and_come_quietly(capfd):
+def test_vectors_are_the_models_own_and_come_quietly(capfd, monkeypatch):
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)  # a notebook does get a bar
     vectors = embed(TEXTS, MODEL)
     assert capfd.readouterr() == ("", "")
     exact = require("sentence_transformers").SentenceTransformer(MODEL).encode(TEXTS)

@@ -176,7 +176,11 @@ class BlendedClassifier(TextClassifier):
     """
 
     embedding_model: str | None = "auto"
-    is_calibrated = True
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Always true: the blend calibrates its own probabilities."""
+        return True
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the calibrated probability of each class."""
