@@ -14,7 +14,7 @@ from topicbook.classification.calibration import fit_weights
 from topicbook.classification.evaluation import fit_to_corpus
 from topicbook.corpus.base import Corpus
 from topicbook.evaluation.folds import inner_folds
-from topicbook.evaluation.intervals import clustered_share
+from topicbook.evaluation.intervals import clustered_share, clustered_variance
 from topicbook.evaluation.splits import Split, limit_training
 from topicbook.tasks import run_tasks
 
@@ -46,9 +46,7 @@ class Folds:
             test = test[~np.isin(self.linked[test], self.linked[too_few[self.y]])]
             if len(test):
                 self.splits.append(Split(np.setdiff1d(np.arange(len(corpus)), test), test))
-        if isinstance(
-            fitted, BlendedClassifier
-        ):  # its views need no labels, so all folds share them
+        if isinstance(fitted, BlendedClassifier):  # views need no labels, so the folds share them
             self.views = fitted.views(corpus.documents)
 
     def calibrate(self) -> np.ndarray:
@@ -93,10 +91,8 @@ class Folds:
             )
             row["missed"] = 100 - 100 * pd.Series(is_right).groupby(self.y[scored]).mean().mean()
             if before is not None:
-                gains = pd.Series(100.0 * is_right - 100.0 * before)
-                error = np.sqrt(((gains - gains.mean()).groupby(sets).sum() ** 2).sum()) / len(
-                    gains
-                )
+                gains = 100.0 * is_right - 100.0 * before
+                error = np.sqrt(clustered_variance(gains, sets))
                 row |= {"gain": gains.mean(), "error of the gain": error}
             rows[round(np.mean([len(split.train) for split in splits]))], before = row, is_right
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("labels")

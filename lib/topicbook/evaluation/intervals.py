@@ -115,13 +115,19 @@ def share_interval(hits: ArrayLike, n: ArrayLike) -> tuple[np.ndarray, np.ndarra
     return 100 * share, 100 * np.clip(low, 0, share), 100 * np.clip(high, share, 1)
 
 
+def clustered_variance(values: np.ndarray, sets: np.ndarray) -> float:
+    """Return the variance of a mean whose rows come in sets, and need not be independent there."""
+    sums = pd.Series(values - np.mean(values)).groupby(sets).sum()
+    return float((sums**2).sum() / len(values) ** 2)
+
+
 def clustered_share(hits: np.ndarray, sets: np.ndarray) -> tuple[float, float, float]:
     """Return :func:`share_interval` for rows that come in sets, such as the texts of one author.
 
     Where the rows of a set tend to agree, they count as fewer independent ones.
     """
     share, n = float(np.mean(hits)), len(hits)
-    spread = (pd.Series(hits - share).groupby(sets).sum() ** 2).sum() / n**2
+    spread = clustered_variance(hits, sets)
     independent = min(n, share * (1 - share) / spread) if spread else len(np.unique(sets))
     _, low, high = share_interval(share * independent, independent)
     return 100 * share, float(low), float(high)

@@ -56,9 +56,7 @@ class TextModel(TopicModel):
             Ignored. It is there for scikit-learn's pipelines.
         """
         texts = self._check_texts(X)
-        if not isinstance(self.vectorizer, TextVectorizer | None):
-            raise InputError(f"vectorizer must be a TextVectorizer, not {self.vectorizer!r}.")
-        self.vectorizer_ = clone(self.vectorizer or TextVectorizer()).set_params(weighting="counts")
+        self.vectorizer_ = self._new_vectorizer(TextVectorizer())
         counts = self.vectorizer_.fit_transform(texts)
         self.vocabulary_ = self.vectorizer_.vocabulary_
         self._check_size(counts)
@@ -66,6 +64,12 @@ class TextModel(TopicModel):
         self.doc_topics_, self.labels_ = self._assign(texts, counts)
         self.closeness_ = closeness(counts, self.components_, self.labels_)
         return self
+
+    def _new_vectorizer(self, default: TextVectorizer) -> TextVectorizer:
+        """Return an unfitted copy of ``vectorizer``, or else of ``default``, that gives counts."""
+        if not isinstance(self.vectorizer, TextVectorizer | None):
+            raise InputError(f"vectorizer must be a TextVectorizer, not {self.vectorizer!r}.")
+        return clone(self.vectorizer or default).set_params(weighting="counts")
 
     def _label(self, documents: Documents, doc_topics: np.ndarray) -> np.ndarray:
         return doc_topics.argmax(axis=1)

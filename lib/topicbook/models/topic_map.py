@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
-from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from topicbook.errors import InputError
@@ -182,12 +181,10 @@ class TopicMap(TextModel):
 
     def _prepare(self, texts: list[str]) -> tuple[sparse.csr_matrix, np.ndarray]:
         """Check the settings, and return the word counts and the rows of the texts with words."""
-        if not isinstance(self.vectorizer, TextVectorizer | None):
-            raise InputError(f"vectorizer must be a TextVectorizer, not {self.vectorizer!r}.")
         if self.language is None and self.vectorizer is None:
             check_english(texts)
         default = TextVectorizer(self.language or "en", stop_words=self.stop_words, stem=True)
-        self.vectorizer_ = clone(self.vectorizer or default).set_params(weighting="counts")
+        self.vectorizer_ = self._new_vectorizer(default)
         self.embedding_model_ = choose_encoder(self.embedding_model, self.vectorizer_.language)
         counts = self.vectorizer_.fit_transform(texts)
         if self.n_components is not None:

@@ -153,23 +153,6 @@ class Run:
             write_csv(table.loc[:, ~has_arrays.to_numpy(bool)], self.folder / f"{name}.csv")
         return table
 
-    def topics(
-        self, model: TopicModel, corpus: Corpus, caption: str, documents: pd.DataFrame
-    ) -> None:
-        """Show the topics of a model fitted to ``corpus``, and save them and ``documents``.
-
-        Parameters
-        ----------
-        model : topic model
-            A model that was fitted to the corpus.
-        caption : str, any text
-            What the reader should see in the topics.
-        documents : DataFrame
-            The table to save as ``documents.csv``.
-        """
-        self._topics(model, corpus, caption, model.top_words(20))
-        self.save_table("documents", documents)
-
     def _topics(
         self, model: TopicModel, corpus: Corpus, caption: str, top_words: list[list[str]]
     ) -> None:
