@@ -4,25 +4,22 @@ import collections
 import functools
 import pickle
 import sys
-import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import get_active_backend
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 from topicbook import cache
 from topicbook.errors import InputError
 from topicbook.extras import require
+from topicbook.waits import progress
 
 Seed = int | np.random.RandomState | np.random.Generator | None
-Item = TypeVar("Item")
-_bar = threading.local()
 #: Dask keeps a value for as long as someone holds its future. These are the latest shared ones.
 _on_cluster: collections.deque = collections.deque(maxlen=64)
 
@@ -32,18 +29,6 @@ def draw_seeds(random_state: Seed, n: int) -> list[int]:
     if isinstance(random_state, np.random.RandomState):
         random_state = int(random_state.randint(2**31))
     return np.random.default_rng(random_state).integers(2**31, size=n).tolist()
-
-
-def progress(items: Sequence[Item], label: str) -> Iterator[Item]:
-    """Iterate behind a bar, which appears once a terminal or a notebook has waited two seconds."""
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    outer, _bar.shown = getattr(_bar, "shown", False), True  # one bar at a time: the outermost
-    try:
-        yield from tqdm(
-            items, label, delay=2, mininterval=1, leave=False, disable=outer or not watched
-        )
-    finally:
-        _bar.shown = outer
 
 
 def run_tasks(

@@ -15,9 +15,9 @@ from filelock import FileLock
 from topicbook.errors import InputError
 from topicbook.extras import quiet, require
 from topicbook.paths import cache_folder
-from topicbook.tasks import progress
 from topicbook.text.light_encoder import ENGLISH_MINILM, LightEncoder
 from topicbook.text.tokens import as_texts
+from topicbook.waits import progress
 
 MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 #: Texts embedded between two writes to the cache, so that an interrupted run resumes.
