@@ -14,8 +14,8 @@ import topicbook as tb
 from topicbook.chapters.planted import planted_texts
 from topicbook.models import simd
 from topicbook.models.lda import fold_in
-from topicbook.models.least_squares import project
-from topicbook.models.seanmf import multiply, ppmi
+from topicbook.models.least_squares import multiply, project
+from topicbook.models.seanmf import ppmi
 from topicbook.models.simd import csr_arrays
 from topicbook.models.starts import rough_clusters
 from topicbook.tasks import draw_seeds

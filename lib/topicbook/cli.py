@@ -12,8 +12,11 @@ import click
 
 from topicbook.course import commands as course_commands
 from topicbook.errors import InputError
+from topicbook.extras import as_if_missing
 from topicbook.runs.shared_parameters import READING, SHARED
 
+#: Checkers of link formats, which jsonschema loads for a second. No notebook has such a format.
+UNUSED = ["rfc3987_syntax"]
 PATH = click.Path(path_type=Path)
 
 
@@ -193,6 +196,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        topicbook()
+        with as_if_missing(*UNUSED):
+            topicbook()
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")

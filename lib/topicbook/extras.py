@@ -6,6 +6,7 @@ import importlib.metadata
 import importlib.util
 import io
 import logging
+import sys
 import warnings
 from collections.abc import Iterator
 from types import ModuleType
@@ -61,3 +62,15 @@ def quiet() -> Iterator[None]:
             yield
     finally:
         logging.disable(level)
+
+
+@contextlib.contextmanager
+def as_if_missing(*names: str) -> Iterator[None]:
+    """Make these packages fail to import, for a library that would load them in vain."""
+    hidden = [name for name in names if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]

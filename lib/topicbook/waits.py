@@ -1,7 +1,8 @@
 """One line on standard error that says what is being done, once a wait has lasted two seconds.
 
-Steps can lie inside each other, and in several threads. The line shows the outermost step that can
-count its work, or else the newest. A thread of its own draws it, so one slow item shows too.
+Steps can lie inside each other, and in several threads. The line shows an urgent step, or the
+outermost that can count its work, or else the newest. A thread of its own draws it, so one slow
+item shows too.
 """
 
 import contextlib
@@ -23,11 +24,16 @@ Item = TypeVar("Item")
 
 @dataclass(eq=False)
 class Step:
-    """Some work that is under way. Whoever does it keeps ``done`` up to date."""
+    """Some work that is under way. Whoever does it keeps ``done`` up to date.
+
+    If another process does it, ``inner_line`` can hold that one's line, to be shown instead.
+    """
 
     label: str
     total: int | None = None
+    urgent: bool = False
     done: int = 0
+    inner_line: str = ""
     began: float = field(default_factory=time.monotonic)
 
     def line(self, width: int) -> str:
@@ -35,7 +41,7 @@ class Step:
         counted = "{desc}: {percentage:.0f}%|{bar}| {elapsed}, {remaining} to go"
         layout = counted if self.total else "{desc} ({elapsed})"
         elapsed = time.monotonic() - self.began
-        return tqdm.format_meter(
+        return self.inner_line or tqdm.format_meter(
             self.done, self.total, elapsed, width, self.label, bar_format=layout
         )
 
@@ -45,9 +51,12 @@ _drawing = threading.Lock()
 
 
 @contextlib.contextmanager
-def waiting(label: str, total: int | None = None) -> Iterator[Step]:
-    """Show ``label`` while the block runs, with a bar if it has ``total`` units of work."""
-    step = Step(label, total)
+def waiting(label: str, total: int | None = None, urgent: bool = False) -> Iterator[Step]:
+    """Show ``label`` while the block runs, with a bar if it has ``total`` units of work.
+
+    An ``urgent`` step is shown at once, whatever else is under way.
+    """
+    step = Step(label, total, urgent)
     _steps.append(step)
     try:
         with _line_on_screen():
@@ -84,12 +93,13 @@ def _line_on_screen() -> Iterator[None]:
 
 
 def _draw(screen: TextIO, finished: threading.Event) -> None:
-    if finished.wait(DELAY):
-        return
-    width = min(shutil.get_terminal_size().columns, 100) - 1
-    while not finished.is_set():
+    width, due = min(shutil.get_terminal_size().columns, 100) - 1, time.monotonic() + DELAY
+    is_drawn = False
+    while not finished.wait(INTERVAL):
         steps = list(_steps)
-        shown = next((step for step in steps if step.total), steps[-1])
-        print("\r" + shown.line(width).ljust(width), end="", file=screen, flush=True)
-        finished.wait(INTERVAL)
-    print("\r" + " " * width + "\r", end="", file=screen, flush=True)
+        first = [step for step in steps if step.urgent] + [step for step in steps if step.total]
+        shown = first[0] if first else steps[-1]
+        if is_drawn := is_drawn or shown.urgent or time.monotonic() >= due:
+            print("\r" + shown.line(width)[:width].ljust(width), end="", file=screen, flush=True)
+    if is_drawn:
+        print("\r" + " " * width + "\r", end="", file=screen, flush=True)

@@ -5,16 +5,17 @@ root of the features, no pruning. It is faster on word frequencies because a spl
 non-zero values, and those in at most 63 quantile bins.
 """
 
+import itertools
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-import numba
 import numpy as np
 from numba.cpython.unsafe import numbers
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
+from topicbook.models.compiling import compiled, inlined
 from topicbook.tasks import Seed, draw_seeds
 
 N_BINS = 64
@@ -66,14 +67,12 @@ class Forest(ClassifierMixin, BaseEstimator):
         X.eliminate_zeros()
         self.classes_, y = np.unique(y, return_inverse=True)
         groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        self.edges_ = _edges(X.indptr, X.data)
-        bins = _bin(X.indptr, X.indices, X.data, self.edges_, X.shape[0])
+        self.edges_ = _edges(X)
         columns = X.indptr.astype(np.uint64), X.indices.astype(np.uint32)
+        data = Data(*columns, _bins(X, self.edges_), y.astype(np.uint32), groups)
         votes = np.zeros((len(y), len(self.classes_)))
-        seeds = np.array(draw_seeds(self.random_state, self.n_estimators), dtype=np.uint64)
-        self.nodes_, self.shares_, self.roots_ = _grow(
-            *columns, bins, y.astype(np.uint32), groups, seeds, votes
-        )
+        seeds = draw_seeds(self.random_state, self.n_estimators)
+        self.nodes_, self.shares_, self.roots_ = _grow(data, seeds, votes)
         self.oob_proba_ = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-12)
         return self
 
@@ -89,12 +88,11 @@ class Forest(ClassifierMixin, BaseEstimator):
         X = sparse.csc_matrix(
             validate_data(self, X, accept_sparse="csc", dtype=np.float64, reset=False)
         )
-        bins = _bin(X.indptr, X.indices, X.data, self.edges_, X.shape[0])
-        votes = np.zeros((X.shape[0], len(self.classes_)))
+        bins, votes = _bins(X, self.edges_), np.zeros((X.shape[0], len(self.classes_)))
+        rows, spare = np.arange(len(votes), dtype=np.uint32), np.empty(len(votes), np.uint32)
+        pending = np.empty((len(votes) + 1, 3), np.int64)
         for root in self.roots_:
-            _vote(
-                self.nodes_, self.shares_, root, bins, np.arange(len(votes), dtype=np.uint32), votes
-            )
+            _vote(self.nodes_, self.shares_, root, bins, rows.copy(), spare, pending, votes)
         return votes / len(self.roots_)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -109,50 +107,113 @@ class Forest(ClassifierMixin, BaseEstimator):
         return self.classes_[votes.argmax(axis=1)]
 
 
-@numba.njit(cache=True, nogil=True)
-def _edges(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
+class Data(NamedTuple):
+    """The training data: each feature's non-zero rows and bins, and each row's class and group."""
+
+    starts: np.ndarray
+    rows: np.ndarray
+    bins: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray
+
+
+class Scratch(NamedTuple):
+    """Working space for growing a tree."""
+
+    times_drawn: np.ndarray  # for each group
+    weights: np.ndarray  # for each row, how often it was drawn
+    order: np.ndarray  # the rows that were drawn, with each node's together
+    place: np.ndarray  # for each row, where it is in the order
+    spans: np.ndarray  # for each node, where its rows start and end in the order
+    found: np.ndarray  # what _non_zero lists
+    features: np.ndarray
+    histogram: np.ndarray  # the weight of each class in each bin
+    right: np.ndarray  # the weight of each class to the right of a split
+
+
+def _edges(X: sparse.csc_matrix) -> np.ndarray:
     """Return the upper edge of each bin of each feature. Bin 0 holds the zeros."""
-    edges = np.full((len(starts) - 1, N_BINS - 1), np.inf)
-    for feature in range(len(edges)):
-        distinct = np.unique(np.append(values[starts[feature] : starts[feature + 1]], 0.0))
+    edges = np.full((X.shape[1], N_BINS - 1), np.inf)
+    for feature, values in enumerate(np.split(X.data, X.indptr[1:-1])):
+        distinct = np.unique(np.append(values, 0.0))
         middles = (distinct[1:] + distinct[:-1]) / 2
-        for b in range(min(len(middles), N_BINS - 1)):
-            edges[feature, b] = middles[max(b, b * len(middles) // (N_BINS - 1))]
+        b = np.arange(min(len(middles), N_BINS - 1))
+        edges[feature, b] = middles[np.maximum(b, b * len(middles) // (N_BINS - 1))]
     return edges
 
 
-@numba.njit(cache=True, nogil=True)
-def _bin(
-    starts: np.ndarray, rows: np.ndarray, values: np.ndarray, edges: np.ndarray, n_rows: int
-) -> np.ndarray:
-    bins = np.zeros((len(edges), n_rows), dtype=np.uint8)
-    for feature in range(len(edges)):
-        for i in range(starts[feature], starts[feature + 1]):
-            bins[feature, rows[i]] = np.searchsorted(edges[feature], values[i])
+def _bins(X: sparse.csc_matrix, edges: np.ndarray) -> np.ndarray:
+    """Return the bin of each value, with a row for each feature."""
+    bins = np.zeros(X.shape[::-1], dtype=np.uint8)
+    for feature, (start, end) in enumerate(itertools.pairwise(X.indptr)):
+        bins[feature, X.indices[start:end]] = edges[feature].searchsorted(X.data[start:end])
     return bins
 
 
-@numba.njit(inline="always")
+def _grow(data: Data, seeds: list[int], votes: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Grow a tree per seed, adding to ``votes`` for the rows out of its bag."""
+    n_rows, n_classes = votes.shape
+    nodes, shares = (
+        np.empty((4 * n_rows, 3), np.int32),
+        np.empty((4 * n_rows, n_classes), np.float32),
+    )
+    order, place, found = np.empty((3, n_rows + 1), np.uint32)
+    scratch = Scratch(
+        times_drawn=np.empty(data.groups.max() + 1, np.float32),
+        weights=np.empty(n_rows, np.float32),
+        order=order,
+        place=place,
+        spans=np.empty((2 * n_rows, 2), np.int64),
+        found=found,
+        features=np.arange(len(data.bins)),
+        histogram=np.zeros((N_BINS, n_classes), np.float32),
+        right=np.zeros(n_classes),
+    )
+    pending, roots = np.empty((n_rows + 1, 3), np.int64), [0]
+    for seed in seeds:
+        if roots[-1] + 2 * n_rows > len(nodes):
+            nodes, shares = np.vstack((nodes, nodes)), np.vstack((shares, shares))
+        n_nodes, n_unseen = _grow_tree(data, scratch, np.uint64(seed), nodes, shares, roots[-1])
+        _vote(
+            nodes,
+            shares,
+            roots[-1],
+            data.bins,
+            order[n_rows - n_unseen : n_rows],
+            found,
+            pending,
+            votes,
+        )
+        roots.append(n_nodes)
+    return nodes[:n_nodes].copy(), shares[:n_nodes].copy(), np.array(roots[:-1])
+
+
+@inlined
 def _draw(state: np.uint64, n: int) -> tuple[np.uint64, Any]:
     """Step Knuth's 64-bit congruential generator, and return a number below n from its top bits."""
     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return state, np.int64((state >> np.uint64(32)) * np.uint64(n) >> np.uint64(32))
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _vote(
     nodes: np.ndarray,
     shares: np.ndarray,
     root: int,
     bins: np.ndarray,
     rows: np.ndarray,
+    right: np.ndarray,
+    pending: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    """Add one tree's vote for these rows. They go down together, which beats one by one."""
-    pending: list[tuple] = [(root, 0, len(rows))]
-    right = np.empty_like(rows)
-    while pending:
-        node, low, high = pending.pop()
+    """Add one tree's vote for these rows. They go down together, which beats one by one.
+
+    ``right`` is working space, and so is ``pending``: a stack of nodes with their rows.
+    """
+    pending[0, 0], pending[0, 1], pending[0, 2], n = root, 0, len(rows), 1
+    while n:
+        n -= 1
+        node, low, high = pending[n, 0], pending[n, 1], pending[n, 2]
         feature, edge, left = nodes[node, FEATURE], nodes[node, BIN], np.int64(nodes[node, LEFT])
         if feature < 0:
             for i in range(low, high):
@@ -167,70 +228,51 @@ def _vote(
         for i in range(n_right):
             rows[middle + np.uint64(i)] = right[i]
         if n_right:
-            pending.append((left + 1, np.int64(middle), high))
+            pending[n, 0], pending[n, 1], pending[n, 2], n = left + 1, middle, high, n + 1
         if middle > low:
-            pending.append((left, low, np.int64(middle)))
+            pending[n, 0], pending[n, 1], pending[n, 2], n = left, low, middle, n + 1
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _grow(
-    starts: np.ndarray,
-    rows: np.ndarray,
-    bins: np.ndarray,
-    y: np.ndarray,
-    groups: np.ndarray,
-    seeds: np.ndarray,
-    votes: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Grow a tree per seed, adding to ``votes`` for the rows out of its bag."""
-    n_rows, n_classes = votes.shape
-    n_groups = groups.max() + 1
-    nodes = np.empty((4 * n_rows, 3), dtype=np.int32)
-    shares = np.empty((4 * n_rows, n_classes), dtype=np.float32)
-    roots, n_nodes = np.empty(len(seeds), dtype=np.int64), 0
-    for tree, state in enumerate(seeds):
-        if n_nodes + 2 * n_rows > len(nodes):
-            nodes, shares = np.vstack((nodes, nodes)), np.vstack((shares, shares))
-        times_drawn = np.zeros(n_groups, dtype=np.float32)
-        for _ in range(n_groups):
-            state, group = _draw(state, n_groups)
-            times_drawn[group] += 1
-        weights = times_drawn[groups]
-        roots[tree] = n_nodes
-        n_nodes = _grow_tree(starts, rows, bins, y, weights, state, nodes, shares, n_nodes)
-        _vote(
-            nodes, shares, roots[tree], bins, np.flatnonzero(weights == 0).astype(np.uint32), votes
-        )
-    return nodes[:n_nodes].copy(), shares[:n_nodes].copy(), roots
+@inlined
+def _draw_sample(data: Data, scratch: Scratch, state: np.uint64) -> tuple[np.uint64, int]:
+    """Draw a bootstrap sample of the groups. Return the generator's state, and the rows drawn.
+
+    The other rows go to the end of the order.
+    """
+    times_drawn, weights, order, place = scratch[:4]
+    for group in range(len(times_drawn)):
+        times_drawn[group] = 0
+    for _ in range(len(times_drawn)):
+        state, group = _draw(state, len(times_drawn))
+        times_drawn[group] += 1
+    front, back = 0, len(weights)
+    for row in range(len(weights)):
+        weights[row] = times_drawn[data.groups[row]]
+        back -= weights[row] == 0
+        place[row] = front if weights[row] else back
+        order[place[row]] = row
+        front += weights[row] > 0
+    return state, front
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@compiled()
 def _grow_tree(
-    starts: np.ndarray,
-    rows: np.ndarray,
-    bins: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    state: np.uint64,
-    nodes: np.ndarray,
-    shares: np.ndarray,
-    root: int,
-) -> int:
-    """Write a tree from ``nodes[root]`` on, and return the next free node.
+    data: Data, scratch: Scratch, state: np.uint64, nodes: np.ndarray, shares: np.ndarray, root: int
+) -> tuple[int, int]:
+    """Write a tree from ``nodes[root]`` on. Return the next free node, and the rows not drawn.
 
     A node's rows are ``order[low:high]``. Until it is done, its ``shares`` are weights per class.
     """
-    n_features, n_classes = len(bins), shares.shape[1]
-    order = np.flatnonzero(weights).astype(np.uint32)
-    place = np.full(len(y), len(y), dtype=np.uint32)
-    shares[root] = 0
-    for i, row in enumerate(order):
-        place[row] = i
+    bins, y, n_features, n_classes = data.bins, data.y, len(data.bins), shares.shape[1]
+    _, weights, order, place, spans, found, features, histogram, right = scratch
+    state, n_drawn = _draw_sample(data, scratch, state)
+    spans[0, 0], spans[0, 1] = 0, n_drawn
+    for feature in range(n_features):
+        features[feature] = feature
+    for c in range(n_classes):
+        shares[root, c] = 0
+    for row in range(len(y)):
         shares[root, y[row]] += weights[row]
-    spans = np.empty((2 * len(order), 2), dtype=np.int64)
-    spans[0] = 0, len(order)
-    features, found = np.arange(n_features), np.empty(len(y) + 1, dtype=np.uint32)
-    histogram, right = np.zeros((N_BINS, n_classes), dtype=np.float32), np.zeros(n_classes)
 
     node, n_nodes = root, root + 1
     while node < n_nodes:
@@ -246,7 +288,7 @@ def _grow_tree(
             feature = features[tried + other]
             features[tried + other], features[tried] = features[tried], feature
             occupied = 0  # bit 63 - b stands for bin b, so the lowest bit is the top bin
-            for i in range(_non_zero(starts, rows, bins, feature, order, place, low, high, found)):
+            for i in range(_non_zero(data, scratch, feature, low, high)):
                 histogram[bins[feature, found[i]], y[found[i]]] += weights[found[i]]
                 occupied |= 1 << (N_BINS - 1 - bins[feature, found[i]])
             n_right = 0.0
@@ -272,9 +314,7 @@ def _grow_tree(
             for c in range(n_classes):
                 shares[n_nodes, c], shares[n_nodes + 1, c] = shares[node, c], 0
             middle = high
-            for i in range(
-                _non_zero(starts, rows, bins, best_feature, order, place, low, high, found)
-            ):
+            for i in range(_non_zero(data, scratch, best_feature, low, high)):
                 row = found[i]
                 if bins[best_feature, row] > best_bin:  # swap it to the end of the node's rows
                     middle -= 1
@@ -289,23 +329,14 @@ def _grow_tree(
         for c in range(n_classes):
             shares[node, c] /= total
         node += 1
-    return n_nodes
+    return n_nodes, len(y) - n_drawn
 
 
-@numba.njit(inline="always")
-def _non_zero(
-    starts: np.ndarray,
-    rows: np.ndarray,
-    bins: np.ndarray,
-    feature: int,
-    order: np.ndarray,
-    place: np.ndarray,
-    low: int,
-    high: int,
-    found: np.ndarray,
-) -> Any:
+@inlined
+def _non_zero(data: Data, scratch: Scratch, feature: int, low: int, high: int) -> Any:
     """List a node's rows where a feature is not zero, from the node or the column: the shorter."""
-    n = np.uint64(0)
+    (starts, rows, bins), n = data[:3], np.uint64(0)
+    order, place, found = scratch.order, scratch.place, scratch.found
     if high - low < starts[feature + 1] - starts[feature]:
         for i in range(np.uint64(low), np.uint64(high)):
             found[n] = order[i]

@@ -18,11 +18,12 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from topicbook.errors import InputError
 from topicbook.limits import MAX_TOPICS
 from topicbook.tasks import Seed, draw_seeds
+from topicbook.text.saving import WordHolder
 from topicbook.text.vectorizer import name_columns
 from topicbook.text.weighting import make_weighting
 
 
-class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WordHolder):
     """A topic model: ``fit``, then ``transform`` for topic weights or ``predict`` for labels.
 
     Attributes

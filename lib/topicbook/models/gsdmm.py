@@ -7,11 +7,11 @@ clustering, KDD. Equation numbers are theirs.
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from scipy import sparse
 
 from topicbook.models.base import CountModel, check_positive, whole_counts
+from topicbook.models.compiling import inlined
 from topicbook.models.simd import (
     csr_arrays,
     kernel,
@@ -137,7 +137,7 @@ def _weigh_documents(documents: tuple, state: State, weights: np.ndarray, width:
             weights[d, k] = state.table[WEIGHTS, k]
 
 
-@numba.njit(inline="always")
+@inlined
 def _add_document(documents: tuple, d: int, state: State, topic: int, sign: int) -> None:
     """Add document ``d`` to a topic's counts, or remove it if ``sign`` is -1."""
     starts, words, counts = documents
@@ -149,7 +149,7 @@ def _add_document(documents: tuple, d: int, state: State, topic: int, sign: int)
     state.table[TOTALS, topic] += sign * length
 
 
-@numba.njit(inline="always")
+@inlined
 def _weigh_topics(documents: tuple, d: int, state: State, width: tuple) -> None:
     """Write equation 4 for document ``d``, up to a constant factor, to the row WEIGHTS.
 

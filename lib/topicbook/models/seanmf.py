@@ -12,8 +12,8 @@ from sklearn.preprocessing import normalize
 
 from topicbook.errors import InputError
 from topicbook.models.base import CountModel, check_positive
-from topicbook.models.least_squares import project
-from topicbook.models.simd import csr_arrays, kernel, load_row, pad, row_width, store_row
+from topicbook.models.least_squares import gram_matrix, improve, multiply, project
+from topicbook.models.simd import csr_arrays, pad, zeros
 
 
 @dataclass(repr=False, eq=False)
@@ -60,20 +60,19 @@ class SeaNMF(CountModel):
         X, X_t, P = csr_arrays(tfidf), csr_arrays(tfidf.T.tocsr()), csr_arrays(ppmi(counts))
         constant = (tfidf.data**2).sum() + self.alpha * (P[2].astype(float) ** 2).sum()
 
-        # The factors are held transposed, a row per topic.
-        H = np.random.default_rng(seed).random((self.n_components, counts.shape[1]))
-        H = normalize(H).astype(np.float32)
-        W, Q = np.zeros((len(H), counts.shape[0]), np.float32), np.zeros_like(H)
-        self.objective_, topic_gram = np.empty(self.max_iter), H @ H.T
+        k, (n_documents, n_words) = self.n_components, counts.shape
+        H = pad(normalize(np.random.default_rng(seed).random((k, n_words))).T)
+        W, Q = zeros(n_documents, k), zeros(n_words, k)
+        self.objective_, topic_gram = np.empty(self.max_iter), gram_matrix(H, k)
         for step in range(self.max_iter):
-            _update(W, multiply(X, H.T).T, topic_gram)
-            _update(Q, multiply(P, H.T).T, topic_gram)
-            target = multiply(X_t, W.T).T + self.alpha * multiply(P, Q.T).T
-            gram = W @ W.T + self.alpha * Q @ Q.T + self.beta
-            _update(H, target, gram, unit=True)
-            topic_gram = H @ H.T
+            improve(W, multiply(X, H), topic_gram)
+            improve(Q, multiply(P, H), topic_gram)
+            target = multiply(X_t, W) + np.float32(self.alpha) * multiply(P, Q)
+            gram = gram_matrix(W, k) + self.alpha * gram_matrix(Q, k) + self.beta
+            _update_topics(H, target, gram)
+            topic_gram = gram_matrix(H, k)
             self.objective_[step] = constant - 2 * np.sum(H * target) + np.vdot(topic_gram, gram)
-        self.components_, self.n_iter_ = H.astype(np.float64), self.max_iter
+        self.components_, self.n_iter_ = H[:, :k].T.astype(np.float64, order="C"), self.max_iter
 
     def _transform(self, counts: sparse.csr_matrix) -> np.ndarray:
         return project(self.weighting_.transform(counts), self.components_)
@@ -104,28 +103,12 @@ def ppmi(counts: sparse.csr_matrix) -> sparse.csr_matrix:
     return sparse.vstack(parts, format="csr")
 
 
-def _update(factor: np.ndarray, target: np.ndarray, gram: np.ndarray, unit: bool = False) -> None:
-    """Solve for each non-negative row in turn, with the others fixed. ``unit`` normalises it."""
+def _update_topics(H: np.ndarray, target: np.ndarray, gram: np.ndarray) -> None:
+    """Solve for each non-negative column in turn, with the others fixed, and give it length 1."""
+    topics, targets = (np.ascontiguousarray(matrix[:, : len(gram)].T) for matrix in (H, target))
     others = gram - np.diag(gram.diagonal())
-    for k, target_row in enumerate(np.ascontiguousarray(target)):
-        row = np.maximum(target_row - others[k] @ factor, 0)
-        if (scale := np.sqrt(row @ row) if unit else gram[k, k]) > 0:
-            factor[k] = row / scale
-
-
-def multiply(X: tuple, dense: np.ndarray) -> np.ndarray:
-    """Return ``X @ dense`` in single precision, for a sparse X from ``csr_arrays``."""
-    n_columns = dense.shape[1]
-    product = pad(np.zeros((len(X[0]) - 1, n_columns), dtype=np.float32))
-    _multiply(X, pad(dense), product, row_width(n_columns))
-    return product[:, :n_columns]
-
-
-@kernel
-def _multiply(X: tuple, dense: np.ndarray, product: np.ndarray, width: tuple) -> None:
-    starts, columns, values = X
-    for row in range(len(product)):
-        partial = load_row(product, row, width)
-        for i in range(starts[row], starts[row + 1]):
-            partial = partial + values[i] * load_row(dense, columns[i], width)
-        store_row(product, row, partial)
+    for k in range(len(gram)):
+        topic = np.maximum(targets[k] - others[k] @ topics, 0)
+        if (length := np.sqrt(topic @ topic)) > 0:
+            topics[k] = topic / length
+    H[:, : len(gram)] = topics.T

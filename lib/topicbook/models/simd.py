@@ -24,12 +24,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core.cgutils import get_or_insert_function, pack_array, unpack_tuple
 from scipy import sparse
+
+from topicbook.models.compiling import compiled
 
 VECTOR_SIZE = 8
 intrinsic: Any = extending.intrinsic  # callers leave out the first argument, which mypy cannot know
@@ -40,7 +41,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     # numba notices edits only to the function's own file, but it names the cache after the
     # function. With this file's checksum in the name, an edit here also compiles it again.
     function.__qualname__ += f"_{zlib.crc32(Path(__file__).read_bytes()):x}"
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return compiled()(function)
 
 
 def row_width(n_columns: int) -> tuple[int, ...]:
@@ -52,12 +53,17 @@ def row_width(n_columns: int) -> tuple[int, ...]:
     return (0,) * (n + n % 2 if n > 4 else n)  # wide rows use vectors of 16
 
 
-def pad(matrix: np.ndarray, dtype: type = np.float32) -> np.ndarray:
-    """Return a copy with columns of zeros added to fill whole vectors, aligned to 64 bytes."""
-    n_rows, width = len(matrix), VECTOR_SIZE * len(row_width(matrix.shape[1]))
+def zeros(n_rows: int, n_columns: int, dtype: type = np.float32) -> np.ndarray:
+    """Return zeros, with columns added to fill whole vectors, aligned to 64 bytes."""
+    width = VECTOR_SIZE * len(row_width(n_columns))
     buffer: np.ndarray = np.zeros(n_rows * width + 16, dtype)
     first = -buffer.ctypes.data % 64 // buffer.itemsize
-    wide = buffer[first : first + n_rows * width].reshape(n_rows, width)
+    return buffer[first : first + n_rows * width].reshape(n_rows, width)
+
+
+def pad(matrix: np.ndarray, dtype: type = np.float32) -> np.ndarray:
+    """Return a copy of a matrix in the layout of :func:`zeros`."""
+    wide = zeros(len(matrix), matrix.shape[1], dtype)
     wide[:, : matrix.shape[1]] = matrix
     return wide
 

@@ -1,10 +1,10 @@
 """Initialisation for LDA, PLSA and lda2vec: a quick, rough clustering of the documents."""
 
-import numba
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from topicbook.models.compiling import compiled
 from topicbook.text.weighting import weigh
 
 
@@ -37,29 +37,80 @@ def spherical_kmeans(
     return fit / len(points), labels
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 def _spherical_kmeans(points: np.ndarray, draws: np.ndarray) -> tuple[float, np.ndarray]:
     """Seed centres by greedy k-means++ and run ten rounds. Return the summed cosines and labels."""
     centres, distances = np.zeros((len(draws), points.shape[1])), np.full(len(points), 2.0)
-    for k in range(len(centres)):
-        cumulative, best_sum, best = np.cumsum(distances), np.inf, distances
-        for draw in draws[k]:
-            row = min(np.searchsorted(cumulative, draw * cumulative[-1]), len(points) - 1)
-            trial = np.minimum(distances, np.abs(1 - points @ points[row]))
-            if trial.sum() < best_sum:
-                best_sum, best = trial.sum(), trial
-                centres[k] = points[row]
-        distances = best
-    labels, fit = np.zeros(len(points), dtype=np.int64), 0.0
+    _seed_centres(points, draws, centres, distances, np.empty((2, len(points))))
+    labels, fit = np.full(len(points), -1), 0.0
     for _ in range(10):
-        cosines = points @ centres.T
-        centres[:], fit = 0, 0.0
-        for row in range(len(points)):
-            labels[row] = cosines[row].argmax()
-            for j in range(points.shape[1]):
-                centres[labels[row], j] += points[row, j]
-        for k in range(len(centres)):
-            length = np.sqrt(centres[k] @ centres[k])
-            centres[k] *= 1 / max(length, 1e-12)
-            fit += length
+        fit, n_moved = _move_centres(points, points @ centres.T, centres, labels)
+        if not n_moved:
+            break
     return fit, labels
+
+
+@compiled(fastmath={"reassoc", "contract"})
+def _seed_centres(
+    points: np.ndarray,
+    draws: np.ndarray,
+    centres: np.ndarray,
+    distances: np.ndarray,
+    trials: np.ndarray,
+) -> None:
+    """For each centre, draw points by their distance to the others, and take the best of them.
+
+    ``trials`` has two rows: the distances under the best draw so far, and under the next.
+    """
+    total = 2.0 * len(points)
+    for k in range(len(centres)):
+        best, best_total = 0, np.inf
+        for draw in range(draws.shape[1]):
+            row, passed = 0, distances[0]
+            while passed < draws[k, draw] * total and row < len(points) - 1:
+                row += 1
+                passed += distances[row]
+            new_total = 0.0
+            for other in range(len(points)):
+                cosine = 0.0
+                for j in range(points.shape[1]):
+                    cosine += points[other, j] * points[row, j]
+                trials[1 - best, other] = min(distances[other], abs(1 - cosine))
+                new_total += trials[1 - best, other]
+            if new_total < best_total:
+                best, best_total = 1 - best, new_total
+                for j in range(points.shape[1]):
+                    centres[k, j] = points[row, j]
+        total = best_total
+        for other in range(len(points)):
+            distances[other] = trials[best, other]
+
+
+@compiled(fastmath={"reassoc", "contract"})
+def _move_centres(
+    points: np.ndarray, cosines: np.ndarray, centres: np.ndarray, labels: np.ndarray
+) -> tuple[float, int]:
+    """Give each point to its nearest centre, and turn each centre toward its points.
+
+    Return the summed cosines to the new centres, and how many points changed their centre.
+    """
+    fit, n_moved = 0.0, 0
+    for k in range(len(centres)):
+        for j in range(points.shape[1]):
+            centres[k, j] = 0
+    for row in range(len(points)):
+        nearest, highest = 0, cosines[row, 0]
+        for k in range(len(centres)):
+            if cosines[row, k] > highest:
+                nearest, highest = k, cosines[row, k]
+        n_moved += labels[row] != nearest
+        labels[row] = nearest
+        for j in range(points.shape[1]):
+            centres[nearest, j] += points[row, j]
+    for k in range(len(centres)):
+        squares = 0.0
+        for j in range(points.shape[1]):
+            squares += centres[k, j] * centres[k, j]
+        fit += np.sqrt(squares)
+        for j in range(points.shape[1]):
+            centres[k, j] *= 1 / max(np.sqrt(squares), 1e-12)
+    return fit, n_moved

@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator
 
 from topicbook.errors import InputError
 from topicbook.models.base import highest_words
 from topicbook.models.communities import Hierarchy, similarity
 from topicbook.models.description import count_users, distinctiveness, name_topics
 from topicbook.models.neighbours import Vectors, membership
+from topicbook.text.saving import WordHolder
 from topicbook.text.tokens import as_texts
 
 #: Each level has about this many times the topics of the one above it.
@@ -20,7 +20,7 @@ BRANCHING = 3
 BLOCK = 10_000  # documents that are placed at once
 
 
-class TopicTree(BaseEstimator):
+class TopicTree(WordHolder):
     """The fitted topics of a :class:`TopicMap`.
 
     Each fine topic lies in one topic, and each topic in one broad topic.

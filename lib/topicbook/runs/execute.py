@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import os
 import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,15 @@ from topicbook.extras import package_versions
 from topicbook.paths import PACKAGE, PROJECT
 from topicbook.runs import cleanup, folders, notebooks, parameters
 from topicbook.runs.report import report_html
+from topicbook.runs.watching import Watcher
+from topicbook.waits import waiting
+
+#: Start a kernel that looks for garbage less often, which spares a tenth of a short run.
+KERNEL = (
+    "import gc, runpy; gc.set_threshold(100_000); runpy.run_module('ipykernel', {}, '__main__')"
+)
+#: Numerical libraries would otherwise keep every core spinning between their short bursts of work.
+SLEEP_WHEN_IDLE = {"OPENBLAS_THREAD_TIMEOUT": "4", "OMP_WAIT_POLICY": "PASSIVE"}
 
 
 def run_notebook(
@@ -69,14 +79,19 @@ def execute(
         """Use the running Python, whatever kernels the user has and whatever they are called."""
 
         def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-            launch = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-            variables = {**environment, "JOBLIB_TEMP_FOLDER": str(scratch)}
+            launch = [sys.executable, "-P", "-c", KERNEL, "-f", "{connection_file}"]
+            idle = {name: os.environ.get(name, value) for name, value in SLEEP_WHEN_IDLE.items()}
+            variables = {**idle, **environment, "JOBLIB_TEMP_FOLDER": str(scratch)}
             env = {key: value.replace("$", "$$") for key, value in variables.items()}
             quiet = ["--log-level=CRITICAL", "--HistoryManager.hist_file=:memory:"]
             return KernelSpec(argv=launch + quiet, env=env, language="python")
 
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    with cleanup.scratch_folder() as scratch, ThreadPoolExecutor(1) as thread:
+    with (
+        waiting("Starting the notebook") as step,
+        cleanup.scratch_folder() as scratch,
+        ThreadPoolExecutor(1) as thread,
+    ):
         kernel = KernelManager(kernel_spec_manager=ThisPython())
         kernel.client_class = "jupyter_client.asynchronous.AsyncKernelClient"
         kernel.connection_file = str(scratch / "kernel.json")
@@ -86,7 +101,7 @@ def execute(
         with cleanup.run_on_exit(
             cleanup.KILL_PROCESS_GROUP, cast(LocalProvisioner, kernel.provisioner).pid
         ):
-            running = thread.submit(_papermill, source, values, kernel)
+            running = thread.submit(_papermill, source, values, kernel, Watcher(step))
             notebook = running.result()
     for cell in notebook.cells:
         if cell.cell_type == "code":
@@ -95,11 +110,17 @@ def execute(
 
 
 def _papermill(
-    source: Path, values: Mapping[str, Any], kernel: KernelManager
+    source: Path, values: Mapping[str, Any], kernel: KernelManager, watcher: Watcher
 ) -> nbformat.NotebookNode:
     try:
         return papermill.execute_notebook(
-            source, None, dict(values), progress_bar=False, stderr_file=sys.stderr, km=kernel
+            source,
+            None,
+            dict(values),
+            progress_bar=False,
+            stderr_file=watcher,
+            on_cell_start=watcher.on_cell_start,
+            km=kernel,
         )
     except PapermillExecutionError as error:
         if error.ename in (InputError.__name__, NoClustersError.__name__):

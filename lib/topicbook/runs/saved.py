@@ -1,9 +1,11 @@
 """A run's classifier or topic model on disk, in skops's format, which runs no code on loading."""
 
+import importlib
 import io
 import json
 import zipfile
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from scipy import sparse
@@ -16,12 +18,14 @@ from topicbook.classification.blend import ChiSquaredScaler
 from topicbook.classification.format_1 import Format1Blend
 from topicbook.classification.views import CompactTfidf, Views
 from topicbook.errors import InputError
+from topicbook.extras import as_if_missing
 from topicbook.models.neighbours import Vectors, VectorSpace
 from topicbook.models.topic_map import TopicMap
 from topicbook.models.topic_tree import TopicTree
 from topicbook.runs.folders import read_results
 from topicbook.text.format_1 import Format1Vectorizer
 from topicbook.text.vectorizer import TextVectorizer
+from topicbook.waits import waiting
 
 CLASSIFIER, MODEL = "classifier.skops", "model.skops"
 #: The parts of saved estimators that have no public name.
@@ -50,9 +54,14 @@ def save_model(model: TopicMap | Pipeline, folder: Path) -> None:
 
 
 def _save(estimator: Any, file: Path) -> None:
-    import skops.io
+    with waiting(f"Saving {file.name}"):
+        _skops().dump(estimator, file, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
 
-    skops.io.dump(estimator, file, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+
+def _skops() -> ModuleType:
+    """Import skops. It visits all of scikit-learn, which would spend seconds on loading torch."""
+    with as_if_missing("torch", "dask"):
+        return importlib.import_module("skops.io")
 
 
 def load_classifier(folder: str | Path) -> TextClassifier:
@@ -85,8 +94,6 @@ def load_model(folder: str | Path) -> TopicMap | Pipeline:
 
 
 def _load(file: Path, what: str) -> Any:
-    import skops.io
-
     if (results := read_results(file.parent)) is None:
         raise InputError(f"{file.parent} is not the folder of a finished run.")
     if not file.is_file():
@@ -97,7 +104,8 @@ def _load(file: Path, what: str) -> Any:
     trusted = [kind for kind in public if isinstance(kind, type)] + PARTS
     moved = MIGRATIONS.get(results["topicbook_format"])
     try:
-        return skops.io.load(_renamed(file, moved) if moved else file, trusted=trusted)
+        with waiting(f"Loading {file.name}"):
+            return _skops().load(_renamed(file, moved) if moved else file, trusted=trusted)
     except Exception as error:  # zipfile, zlib, json and skops each fail in their own way
         cause = str(error).partition("\n")[0]
         raise InputError(f"Cannot load {file}: {cause}") from error

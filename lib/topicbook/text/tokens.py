@@ -2,14 +2,16 @@
 
 import functools
 import itertools
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import regex
 
 from topicbook.errors import InputError
-from topicbook.text.languages import Language
+from topicbook.text.languages import Language, get_language
 from topicbook.text.markup import rejoin_lines, remove_html, remove_links
 from topicbook.text.words import LETTER, NAME_SIGN, normalize, split_words
 
@@ -19,6 +21,8 @@ SYLLABIC = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 SPLIT_WONT = regex.compile(r"\bwon t(?![\w-])")
 #: Some stemmers take quadratic time in the length of a word.
 LONGEST_STEMMED = 100
+#: A tokenizer forgets all that it has read once that is more than this.
+REMEMBERED_CHARACTERS = 20_000_000
 
 
 def as_texts(texts: Any) -> list[str]:
@@ -77,43 +81,80 @@ def _without_yo(word: str) -> str:
     return word.replace("ё", "е")
 
 
-def tokenize(
-    texts: Iterable[str], language: Language, stop_words: Iterable[str], phrases: Collection[str]
-) -> Iterator[list[str]]:
-    """Yield the tokens of each text. Each distinct run between spaces is analysed only once."""
-    stopped = StopWordFilter(stop_words, language)
-    retained = {"_".join(normalize(phrase, language).split()) for phrase in phrases} - {""}
+class Tokenizer:
+    """Turn texts into tokens. Each distinct word, and each run between spaces, is analysed once.
 
-    def words_of(run: str) -> list[str]:
-        return [run] if run in retained else split_words(run, language)
+    A run fits many classifiers to the same texts, so it remembers the latest texts' tokens too.
+    """
 
-    @functools.cache
-    def token_of(word: str) -> str:
+    def __init__(
+        self, language: Language, stop_words: Iterable[str], phrases: Collection[str]
+    ) -> None:
+        self.language, self.stopped = language, StopWordFilter(stop_words, language)
+        self.retained = {"_".join(normalize(phrase, language).split()) for phrase in phrases} - {""}
+        self.join_phrases = _phrase_joiner(self.retained, language) if self.retained else str
+        self.lock = threading.Lock()  # a stemmer serves one thread at a time
+        self.forget()
+
+    def forget(self) -> None:
+        """Empty the memory of texts, runs and words."""
+        self.known: dict[str, tuple[str, ...]] = {}
+        self.n_characters = 0
+        self.words_of = functools.cache(self._words_of)
+        self.token_of = functools.cache(self._token_of)
+        self.tokens_of = functools.cache(lambda run: self._tokens(self._words_of(run)))
+
+    def __call__(self, texts: list[str]) -> Iterator[list[str]]:
+        """Yield the tokens of each text."""
+        fits_in_memory = sum(map(len, texts)) <= REMEMBERED_CHARACTERS
+        for text in texts:
+            if (tokens := self.known.get(text)) is None:
+                with self.lock:
+                    tokens = self._read(text)
+                self.n_characters += len(text)
+                if fits_in_memory:
+                    self.known[text] = tokens
+            yield list(tokens)
+        if self.n_characters > REMEMBERED_CHARACTERS:
+            self.forget()
+
+    def _read(self, text: str) -> tuple[str, ...]:
+        runs = self.join_phrases(_clean(text)).split()
+        if not self.stopped.sequences:
+            return tuple(itertools.chain.from_iterable(map(self.tokens_of, runs)))
+        words = list(itertools.chain.from_iterable(map(self.words_of, runs)))
+        return self._tokens(self.stopped.remove_sequences(words))  # these can span runs
+
+    def _words_of(self, run: str) -> list[str]:
+        return [run] if run in self.retained else split_words(run, self.language)
+
+    def _tokens(self, words: list[str]) -> tuple[str, ...]:
+        return tuple(filter(None, map(self.token_of, words)))
+
+    def _token_of(self, word: str) -> str:
         """Return the word or its stem, or an empty string if the word is dropped."""
-        if word in retained:
+        language = self.language
+        if word in self.retained:
             return word
-        if word in stopped or not _is_long_enough(word, language):
+        if word in self.stopped or not _is_long_enough(word, language):
             return ""
         if not language.stemmed or not _has_stem(word):
             return word
         stem = language.stem(word)
         return stem if _is_long_enough(stem, language) else ""
 
-    def tokens_of(words: list[str]) -> tuple[str, ...]:
-        return tuple(filter(None, map(token_of, words)))
 
-    texts = map(_clean, texts)
-    if retained:
-        texts = map(_phrase_joiner(retained, language), texts)
-    if stopped.sequences:  # these can span runs, so only the words of a run can be cached
-        cached_words = functools.cache(words_of)
-        for text in texts:
-            words = list(itertools.chain.from_iterable(map(cached_words, text.split())))
-            yield list(tokens_of(stopped.remove_sequences(words)))
-    else:
-        cached_tokens = functools.cache(lambda run: tokens_of(words_of(run)))
-        for text in texts:
-            yield list(itertools.chain.from_iterable(map(cached_tokens, text.split())))
+@functools.lru_cache(maxsize=6)
+def shared_tokenizer(
+    code: str,
+    stemmed: bool,
+    min_length: int,
+    stop_words: tuple[str, ...],
+    phrases: tuple[str, ...],
+) -> Tokenizer:
+    """Return the one tokenizer that serves all vectorizers with these settings."""
+    language = replace(get_language(code), stemmed=stemmed, min_length=min_length)
+    return Tokenizer(language, stop_words, phrases)
 
 
 def _clean(text: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -20,16 +20,18 @@ from topicbook.errors import InputError
 from topicbook.text.collocations import find_collocations, join_collocations
 from topicbook.text.languages import Language, get_language
 from topicbook.text.recognise import check_script
+from topicbook.text.saving import WordHolder
 from topicbook.text.stop_words import read_stop_words, stop_list
-from topicbook.text.tokens import as_texts, tokenize
+from topicbook.text.tokens import as_texts, shared_tokenizer
 from topicbook.text.weighting import make_weighting
+from topicbook.waits import waiting
 
 #: The lowest whole number that each limit on the words can take.
 LOWEST = {"min_count": 0, "min_df": 0, "max_df": 1, "max_words": 1, "min_length": 1}
 
 
 @dataclass(repr=False, eq=False)
-class TextVectorizer(TransformerMixin, BaseEstimator):
+class TextVectorizer(TransformerMixin, WordHolder):
     """Count the words of texts, one row per text.
 
     Words are lower-cased, and those without a letter are dropped. A text that loses all its words
@@ -161,7 +163,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         """
         documents = self._split(as_texts(texts))
         pairs = getattr(self, "collocations_", None)
-        return (join_collocations(words, pairs) for words in documents) if pairs else documents
+        return join_collocations(documents, pairs) if pairs else documents
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Return the word of each column.
@@ -180,7 +182,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
             raise InputError("phrases takes a list, not one string.")
         self._check_limits()
         stop_words = self.stop_words_ if hasattr(self, "stop_words_") else self._choose_stop_words()
-        return tokenize(texts, self._rules(), stop_words, self.phrases)
+        rules, lists = self._rules(), (tuple(stop_words), tuple(self.phrases))
+        return shared_tokenizer(self.language, rules.stemmed, rules.min_length, *lists)(texts)
 
     def _check_limits(self) -> None:
         """Refuse a limit that makes no sense on any corpus."""
@@ -217,9 +220,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     def _count(self, texts: list[str]) -> tuple[sparse.csr_matrix, np.ndarray]:
         column_of: dict[str, int] = collections.defaultdict(itertools.count().__next__)
         columns, ends = array.array("i"), [0]
-        for words in self.tokenize(texts):
-            columns.extend(map(column_of.__getitem__, words))
-            ends.append(len(columns))
+        with waiting("Counting words", len(texts)) as step:
+            for words in self.tokenize(texts):
+                columns.extend(map(column_of.__getitem__, words))
+                ends.append(len(columns))
+                step.done += 1
         ones = np.ones(len(columns), dtype=np.int64)
         counts = sparse.csr_matrix((ones, columns, ends), shape=(len(texts), len(column_of)))
         counts = counts.tocsc()  # groups the repeats in linear time, where sorting rows would not
@@ -248,7 +253,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
                 f"texts and language, lower min_count ({self.min_count}) "
                 f"and min_df ({self.min_df}), or raise max_df ({self.max_df})."
             )
-        kept = kept[np.argsort(words[kept])]
+        kept = np.array(sorted(kept.tolist(), key=words.tolist().__getitem__))
         max_words = int(self.max_words or len(kept))
         most_frequent = np.argsort(-totals[kept], kind="stable")[:max_words]
         return kept[np.sort(most_frequent)]
