@@ -2,15 +2,17 @@
 
 import collections
 import functools
+import multiprocessing
 import pickle
 import sys
+import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
-from joblib.parallel import get_active_backend
+from joblib.parallel import LokyBackend, get_active_backend
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
@@ -20,6 +22,8 @@ from topicbook.extras import require
 from topicbook.waits import progress
 
 Seed = int | np.random.RandomState | np.random.Generator | None
+#: Each worker process takes seconds to start, so less work than this, in seconds, is done without.
+WORTH_WORKERS = 8
 #: Dask keeps a value for as long as someone holds its future. These are the latest shared ones.
 _on_cluster: collections.deque = collections.deque(maxlen=64)
 
@@ -63,18 +67,47 @@ def run_tasks(
     if not missing:
         return results
 
-    parallel = Parallel(n_jobs, return_as="generator", prefer="threads" if threads else None)
     # Thread limits and warning filters are global, so worker threads must find them already set.
     with _thread_pools().limit(limits=1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "A worker stopped")  # replaced, after importing torch
-        calls = _send_to_workers(shared, [tasks[i] for i in missing])
-        outcomes = parallel(delayed(_serially)(function, *arguments) for arguments in calls)
+        outcomes = _outcomes(function, shared, [tasks[i] for i in missing], n_jobs, threads)
         for i, outcome in zip(progress(missing, label), outcomes, strict=True):
             results[i] = outcome
             if entry := entries[i]:
                 cache.store(entry, outcome)
     return results
+
+
+def _outcomes(
+    function: Callable[..., Any],
+    shared: tuple,
+    tasks: list[tuple],
+    n_jobs: int | None,
+    threads: bool,
+) -> Iterator[Any]:
+    """Yield each task's result. With all cores on offer, short work still starts no process."""
+    n_done, began = 0, time.monotonic()
+    if n_jobs == -1 and not threads and isinstance(get_active_backend()[0], LokyBackend):
+        while n_done < len(tasks) and not _worth_workers(began, n_done, len(tasks) - n_done):
+            yield _serially(function, *shared, *tasks[n_done])
+            n_done += 1
+    if n_done < len(tasks):
+        parallel = Parallel(n_jobs, return_as="generator", prefer="threads" if threads else None)
+        calls = _send_to_workers(shared, tasks[n_done:])
+        yield from parallel(delayed(_serially)(function, *arguments) for arguments in calls)
+
+
+def _worth_workers(began: float, n_done: int, n_left: int) -> bool:
+    """Judge the tasks that are left by those done, or at first by the work done before."""
+    if n_left == 1:
+        return False
+    if multiprocessing.active_children():  # the workers of an earlier call are waiting
+        return True
+    if not n_done:
+        return time.process_time() > 3 * WORTH_WORKERS
+    elapsed = time.monotonic() - began
+    return elapsed > 1 and elapsed / n_done * n_left > WORTH_WORKERS
 
 
 def use_scheduler(address: str) -> None:

@@ -22,6 +22,7 @@ from topicbook.models.catalog import make_model
 from topicbook.tasks import Seed, draw_seeds
 from topicbook.text.tokens import as_texts
 from topicbook.text.vectorizer import TextVectorizer
+from topicbook.waits import waiting
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         counts = self.vectorizer_.fit_transform(documents, vocabulary=vocabulary)
         (seed,) = draw_seeds(self.random_state, 1)
         others = take_rows(every, np.flatnonzero(~known))
-        self._fit(TrainingSet(documents, counts, numbers, own_groups, seed, others))
+        with waiting(f"Fitting {type(self).__name__}"):
+            self._fit(TrainingSet(documents, counts, numbers, own_groups, seed, others))
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -28,9 +28,12 @@ from topicbook.extras import has_neural
 from topicbook.text.passages import choose_encoder
 from topicbook.text.tokens import as_texts
 from topicbook.text.vectorizer import TextVectorizer
+from topicbook.waits import progress
 
 #: At most so many unlabelled documents help to learn the views.
 MOST_UNLABELLED = 5000
+#: So many held-out documents, in all and of each class, settle a handful of weights.
+ENOUGH, ENOUGH_OF_A_CLASS = 1000, 30
 
 
 @dataclass(repr=False, eq=False)
@@ -44,10 +47,13 @@ class Blend(ClassifierMixin, BaseEstimator):
     ----------
     members : dict of str to classifier
         The unfitted scikit-learn classifiers, by name.
+    quick : bool
+        Stop validating once 1,000 documents, and 30 of each class, have been held out.
     """
 
     members: dict[str, Any]
     seed: int = 0
+    quick: bool = False
 
     def fit(
         self, views: dict[str, Any], y: np.ndarray, groups: np.ndarray | None = None
@@ -65,16 +71,21 @@ class Blend(ClassifierMixin, BaseEstimator):
         """
         self.members_ = {name: clone(m).fit(views[name], y) for name, m in self.members.items()}
         folds = inner_folds(y, np.arange(len(y)) if groups is None else groups, 5, self.seed)
-        held_out, is_validated = _scores(self.members_, views), np.zeros(len(y), dtype=bool)
-        for train, test in folds:
+        scores, is_validated = _scores(self.members_, views), np.zeros(len(y), dtype=bool)
+        is_scaled = ~is_validated  # all, unless validation is cut short
+        for train, test in progress(folds, "Weighing the views"):
             fitted = {
                 name: clone(m).fit(views[name][train], y[train]) for name, m in self.members.items()
             }
-            held_out[test] = _scores(fitted, {name: view[test] for name, view in views.items()})
+            scores[test] = _scores(fitted, {name: view[test] for name, view in views.items()})
             is_validated[test] = True
-        self.scales_ = np.maximum(held_out.std(axis=(0, 1)), 1e-9)
+            sizes = np.bincount(y, is_validated)
+            if self.quick and sizes.sum() >= ENOUGH and sizes.min() >= ENOUGH_OF_A_CLASS:
+                is_scaled = is_validated
+                break
+        self.scales_ = np.maximum(scores[is_scaled].std(axis=(0, 1)), 1e-9)
         self.weights_, self.offsets_ = fit_weights(
-            held_out[is_validated] / self.scales_,
+            scores[is_validated] / self.scales_,
             y[is_validated],
             np.bincount(y),
             doubtful=[name == "style" for name in self.members],
@@ -232,9 +243,9 @@ class BlendedClassifier(TextClassifier):
             random_state=seed,
         )
         self.views_ = Views(language, self.embedding_model_, together=len(self.classes_) == 2)
-        self.views_.fit(documents, counts, self.topic_model_.components_)
+        views = self.views_.fit_transform(documents, counts, self.topic_model_.components_)
+        views = {name: view[: len(y)] for name, view in views.items()}
 
-        views = self._features(train.documents, counts[: len(y)])
         svm = LinearSVC(class_weight="balanced", tol=1e-2, random_state=seed)
         members = {
             "together": svm,

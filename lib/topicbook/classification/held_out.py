@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import special
+from sklearn import config_context
 from sklearn.base import clone
 
 from topicbook.classification.base import TextClassifier
@@ -19,8 +20,6 @@ from topicbook.evaluation.splits import Split, limit_training
 from topicbook.tasks import run_tasks
 
 N_FOLDS = 5
-#: With fewer labelled documents than this, starting workers takes longer than the folds do.
-WORTH_WORKERS = 1000
 
 
 class Folds:
@@ -36,8 +35,7 @@ class Folds:
     """
 
     def __init__(self, fitted: TextClassifier, corpus: Corpus, seed: int, n_jobs: int = -1) -> None:
-        self.fitted, self.seed = fitted, seed
-        self.n_jobs = n_jobs if len(corpus) >= WORTH_WORKERS else 1
+        self.fitted, self.seed, self.n_jobs = fitted, seed, n_jobs
         self.corpus = dataclasses.replace(corpus, columns=None)  # the workers need no other columns
         self.y, self.linked = pd.Index(fitted.classes_).get_indexer(corpus.labels), corpus.linked
         self.splits = []
@@ -100,7 +98,8 @@ class Folds:
     def _held_out(self, splits: list[Split]) -> np.ndarray:
         options: dict[str, Any] = {"label": "Folds", "n_jobs": self.n_jobs}
         if isinstance(self.fitted, BlendedClassifier):
-            shared = self.fitted.classifier_, self.views, self.y, self.linked
+            blend = clone(self.fitted.classifier_).set_params(quick=True)
+            shared = blend, self.views, self.y, self.linked
             parts = run_tasks(blend_fold, splits, shared=shared, cached=False, **options)
         else:
             parts = run_tasks(_fold, splits, shared=(clone(self.fitted), self.corpus), **options)
@@ -123,7 +122,8 @@ def blend_fold(
     test: np.ndarray,
 ) -> np.ndarray:
     """Fit a copy of a blend to some rows of its views, and return the probabilities of others."""
-    fitted = clone(blend).fit(
-        {name: view[train] for name, view in views.items()}, y[train], linked[train]
-    )
-    return fitted.predict_proba({name: view[test] for name, view in views.items()})
+    with config_context(assume_finite=True, skip_parameter_validation=True):  # done once already
+        fitted = clone(blend).fit(
+            {name: view[train] for name, view in views.items()}, y[train], linked[train]
+        )
+        return fitted.predict_proba({name: view[test] for name, view in views.items()})

@@ -3,12 +3,15 @@
 Wang and Choi (2012), A text classification method based on latent topics, ICORES.
 """
 
+import functools
+import itertools
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.model_selection import GridSearchCV
+from sklearn import config_context
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import SVC
@@ -58,12 +61,31 @@ def tuned_svm(features: np.ndarray, y: np.ndarray, linked: np.ndarray, seed: int
     rng, share = np.random.default_rng(seed), 2000 / len(y)
     members = [rng.permutation(np.flatnonzero(y == name)) for name in np.unique(y)]
     rows = np.concatenate([rows[: max(3, round(share * len(rows)))] for rows in members])
-    grid = {"svc__C": [1, 10], "svc__gamma": [width / features.shape[1] for width in (0.1, 0.5)]}
+    settings = list(itertools.product([1, 10], np.array([0.1, 0.5]) / features.shape[1]))
     svm = make_pipeline(StandardScaler(), SVC())
     if folds := inner_folds(y[rows], linked[rows], 3, seed):
-        search = GridSearchCV(svm, grid, cv=folds, refit=False, n_jobs=1)
-        svm.set_params(**search.fit(features[rows], y[rows]).best_params_)
+        scores = [_accuracies(features[rows], y[rows], *fold, settings) for fold in folds]
+        cost, gamma = settings[np.mean(scores, axis=0).argmax()]
+        svm.set_params(svc__C=cost, svc__gamma=float(gamma))
     return svm.fit(features, y)
+
+
+def _accuracies(
+    features: np.ndarray, y: np.ndarray, train: np.ndarray, test: np.ndarray, settings: list
+) -> list[float]:
+    """Score each C and gamma on one fold. The SVM is quicker if it is given its kernel."""
+    points = StandardScaler().fit(features[train]).transform(features)
+    squares = [
+        euclidean_distances(points[rows], points[train], squared=True) for rows in (train, test)
+    ]
+    kernels = functools.cache(lambda gamma: [np.exp(-gamma * side) for side in squares])
+    scores = []
+    with config_context(assume_finite=True):
+        for cost, gamma in settings:
+            within, across = kernels(gamma)
+            svm = SVC(C=cost, kernel="precomputed").fit(within, y[train])
+            scores.append(np.mean(svm.predict(across) == y[test]))
+    return scores
 
 
 @dataclass(repr=False, eq=False)

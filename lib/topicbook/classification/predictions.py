@@ -1,5 +1,6 @@
 """A probability for every document of a corpus, none of them from a fit that saw its label."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from topicbook.classification.base import TextClassifier
 from topicbook.classification.evaluation import fit_to_corpus
+from topicbook.classification.giveaways import find_giveaways
 from topicbook.classification.held_out import Folds
 from topicbook.corpus.base import Corpus
 from topicbook.errors import InputError
@@ -46,6 +48,14 @@ class Predictions:
     def unlabelled(self) -> np.ndarray:
         """The rows that have no label."""
         return np.flatnonzero(self.y < 0)
+
+    @functools.cached_property
+    def giveaways(self) -> pd.DataFrame:
+        """The openings and words that give a class away. Counts have none."""
+        if self.corpus.counts is not None:
+            return pd.DataFrame()
+        labelled = self.corpus.take(self.y >= 0).sample(5000)
+        return find_giveaways(labelled.texts, np.asarray(labelled.labels))
 
     def learning_curve(self) -> pd.DataFrame:
         """Return the out-of-fold accuracy with fewer labels, as :meth:`Folds.learning_curve`."""

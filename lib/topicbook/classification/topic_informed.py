@@ -109,7 +109,7 @@ class TopicInformedClassifier(TransformerMixin, TextClassifier):
             )
             self.topic_model_ = fit_topics(model, train.documents, counts, words)
             topics = self.topic_model_.doc_topics_
-        default = LogisticRegression(tol=1e-5, max_iter=1000)
+        default = LogisticRegression(solver="newton-cg", tol=1e-5)
         classifier = seeded(default if self.classifier is None else self.classifier, train.seed)
         self.classifier_ = classifier.fit(_side_by_side(train.counts, topics), train.y)
 

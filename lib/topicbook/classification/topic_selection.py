@@ -4,6 +4,7 @@ Yousef and Voskergian (2022), TextNetTopics, Frontiers in Genetics 13; and the p
 :mod:`topicbook.classification.word_groups`.
 """
 
+import functools
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -169,13 +170,15 @@ class TopicSelector(WordSelector):
         self.accumulated_scores_: list[float] = []
         self.steps_: list[tuple] = []
         way = linear_groups if self.scoring == "linear" else word_groups
+        regression_on = functools.cache(lambda kept: linear_groups.fit_regression(X[:, kept], y))
         steps = way.accumulate(X, y, linked, ranked[:max_groups], seed)
         for n, (columns, forest, score) in enumerate(steps, 1):
             if self.store_steps:
-                self.steps_.append((columns, forest))
+                self.steps_.append((columns, forest or regression_on(tuple(columns))))
             if score > max(self.accumulated_scores_, default=-1):
-                self.n_groups_, self.columns_, self.classifier_ = n, columns, forest
+                self.n_groups_, self.columns_, best_forest = n, columns, forest
             self.accumulated_scores_.append(score)
+        self.classifier_ = best_forest or regression_on(tuple(self.columns_))
         self.words_ = vocabulary[self.columns_]
 
     def _word_lists(self, train: TrainingSet) -> Mapping[str, Sequence[str]]:

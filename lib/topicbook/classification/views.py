@@ -1,8 +1,9 @@
 """The ways in which the blend's members see a document. None of them depends on the labels."""
 
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -46,34 +47,45 @@ class Views(BaseEstimator):
     embedding_model: str | None
     together: bool
 
-    def fit(self, documents: Any, counts: sparse.csr_matrix, topics: np.ndarray) -> Self:
+    def fit_transform(
+        self, documents: Any, counts: sparse.csr_matrix, topics: np.ndarray
+    ) -> dict[str, Any]:
         """Learn how rare each word and run of letters is, and the usual meaning and style."""
         self.topics_, self.tfidf_ = topics, TfidfTransformer(sublinear_tf=True).fit(counts)
         self.readers_: dict[str, TfidfVectorizer] = {}
         if sparse.issparse(documents):
-            return self
+            return self._combine({}, counts)
         lengths = (1, 2) if self.language == "zh" else (4, 4)
         self.readers_["letters"] = _reader(analyzer="char_wb", ngram_range=lengths)
         if self.together and self.language != "zh":
             self.readers_["pairs"] = _reader(ngram_range=(1, 2), token_pattern=r"\w+")
-        for reader in self.readers_.values():
-            reader.fit(first_characters(documents))
-        self.style_ = StandardScaler().fit(measure_style(documents))
+        raw = self._read(documents, TfidfVectorizer.fit_transform)
+        self.style_ = StandardScaler().fit(raw["style"])
         if self.embedding_model:
-            self.mean_ = embed_whole(documents, self.embedding_model).mean(axis=0)
-        return self
+            self.mean_ = raw["embeddings"].mean(axis=0)
+        return self._combine(raw, counts)
 
     def transform(self, documents: Any, counts: sparse.csr_matrix) -> dict[str, Any]:
         """Return each view of these documents by its name."""
-        views = {"words": self.tfidf_.transform(counts)}
-        if self.readers_:
-            openings = first_characters(documents)
-            views |= {name: reader.transform(openings) for name, reader in self.readers_.items()}
-            style = self.style_.transform(measure_style(documents)).clip(-3, 3)
+        raw = self._read(documents, TfidfVectorizer.transform) if self.readers_ else {}
+        return self._combine(raw, counts)
+
+    def _read(self, texts: list[str], apply: Callable) -> dict[str, Any]:
+        """Return what comes from the texts themselves, with ``apply`` called on each reader."""
+        openings = first_characters(texts)
+        raw = {name: apply(r, openings).sorted_indices() for name, r in self.readers_.items()}
+        raw["style"] = measure_style(texts)
+        if self.embedding_model:
+            raw["embeddings"] = embed_whole(texts, self.embedding_model)
+        return raw
+
+    def _combine(self, raw: dict[str, Any], counts: sparse.csr_matrix) -> dict[str, Any]:
+        views = {"words": self.tfidf_.transform(counts)} | raw
+        if "style" in raw:
+            style = self.style_.transform(raw["style"]).clip(-3, 3)
             views["style"] = style / np.sqrt(style.shape[1])
-            if self.embedding_model:
-                embeddings = embed_whole(documents, self.embedding_model)
-                views["embeddings"] = normalize(embeddings - self.mean_)
+        if "embeddings" in raw:
+            views["embeddings"] = normalize(raw["embeddings"] - self.mean_)
         if not self.together:
             topics = np.sqrt(index_by_topics(counts, self.topics_))
             return views | {

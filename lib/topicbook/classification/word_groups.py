@@ -4,20 +4,21 @@ Voskergian, Jayousi and Yousef (2024), Topic selection for text classification u
 modeling with grouping, scoring, and modeling approach, Scientific Reports 14, 23516.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.naive_bayes import MultinomialNB
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from topicbook.classification.forest import Forest
+from topicbook.classification.naive_bayes import NaiveBayesScore
 from topicbook.errors import InputError, unknown
 from topicbook.evaluation.folds import inner_folds
 from topicbook.evaluation.scores import macro_f1
 from topicbook.models.base import TopicModel
 from topicbook.tasks import draw_seeds, run_tasks
-from topicbook.text.weighting import weigh
 
 
 class Group(NamedTuple):
@@ -97,7 +98,9 @@ def merge(groups: list[Group], threshold: float = 0.7, n_rounds: int = 3) -> lis
     """
     for _ in range(n_rounds):
         sets = [set(group.columns) for group in groups]
-        jaccard = np.array([[len(a & b) / len(a | b) for b in sets] for a in sets])
+        members = MultiLabelBinarizer(sparse_output=True).fit_transform(sets)
+        shared = (members @ members.T).toarray()
+        jaccard = shared / (np.add.outer(shared.diagonal(), shared.diagonal()) - shared)
         np.fill_diagonal(jaccard, -1)
         free, merged = dict(enumerate(groups)), []
         for i in np.argsort(-jaccard.max(axis=1), kind="stable"):
@@ -105,6 +108,8 @@ def merge(groups: list[Group], threshold: float = 0.7, n_rounds: int = 3) -> lis
             if jaccard[i, j] >= threshold and i in free and j in free:
                 sources = free.pop(i).sources + free.pop(j).sources
                 merged.append(Group(tuple(sorted(sets[i] | sets[j])), sources))
+        if not merged:
+            break
         groups = merged + list(free.values())
     return groups
 
@@ -161,33 +166,15 @@ def _monte_carlo(X: sparse.csc_matrix, y: np.ndarray, linked: np.ndarray, seed: 
     return float(np.mean(scores or 0))
 
 
-def linear_score(X: sparse.csc_matrix, y: np.ndarray, linked: np.ndarray, seed: int) -> float:
-    """Return the macro F1 of naive Bayes on three folds, with every class equally likely.
-
-    Parameters
-    ----------
-    X : sparse matrix, shape (n_documents, n_words)
-        The relative frequency of each word in each training document.
-    y : ndarray of int, shape (n_documents,)
-        The class of each document, numbered from 0.
-    linked : ndarray of int, shape (n_documents,)
-        Documents with the same number are held out together.
-    """
-    features, folds = weigh(X.tocsr()), inner_folds(y, linked, 3, seed)
-    bayes = MultinomialNB(alpha=0.1, fit_prior=False)
-    predicted = [
-        bayes.fit(features[train], y[train]).predict(features[test]) for train, test in folds
-    ]
-    return macro_f1(np.concatenate([y[test] for _, test in folds]), np.concatenate(predicted))
+SCORINGS: dict[str, Callable[..., Callable[[sparse.csc_matrix], float]]] = {
+    "linear": NaiveBayesScore,
+    "out-of-bag": lambda **known: functools.partial(_out_of_bag, **known),
+    "monte-carlo": lambda **known: functools.partial(_monte_carlo, **known),
+}
 
 
-SCORINGS = {"linear": linear_score, "out-of-bag": _out_of_bag, "monte-carlo": _monte_carlo}
-
-
-def _score(
-    X: sparse.csc_matrix, y: np.ndarray, linked: np.ndarray, scoring: str, seed: int, columns: tuple
-) -> float:
-    return SCORINGS[scoring](X[:, columns], y, linked, seed)
+def _score(X: sparse.csc_matrix, scorer: Callable, columns: tuple) -> float:
+    return scorer(X[:, columns])
 
 
 def rank(
@@ -221,7 +208,8 @@ def rank(
     if scoring not in SCORINGS:
         raise unknown("scoring", scoring, SCORINGS)
     distinct = list({group.columns for group in groups})
-    found = _for_each(_score, (X, y, linked, scoring, seed), [(c,) for c in distinct], n_jobs)
+    scorer = SCORINGS[scoring](y=y, linked=linked, seed=seed)
+    found = _for_each(_score, (sparse.csc_matrix(X), scorer), [(c,) for c in distinct], n_jobs)
     scores = dict(zip(distinct, found, strict=True))
     scored = [group._replace(score=scores[group.columns]) for group in groups]
     return sorted(scored, key=lambda group: -group.score)

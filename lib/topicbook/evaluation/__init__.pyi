@@ -9,4 +9,4 @@ from .scores import (
     clustering_scores as clustering_scores,
     confusion as confusion,
 )
-from .splits import leaked as leaked, make_splits as make_splits
+from .splits import leaked as leaked, limit_training as limit_training, make_splits as make_splits

@@ -54,7 +54,10 @@ def classification_scores(
 
 def macro_f1(truth: np.ndarray, predicted: np.ndarray) -> float:
     """Return the mean F1 of the classes, in per cent."""
-    return 100 * float(metrics.f1_score(truth, predicted, average="macro"))
+    numbers, classes = pd.factorize(np.concatenate([truth, predicted]), sort=True)
+    true, guessed = np.split(numbers, 2)
+    hits = np.bincount(true[true == guessed], minlength=len(classes))
+    return 100 * float(np.mean(2 * hits / np.bincount(numbers)))
 
 
 def confusion(truth: ArrayLike, predicted: ArrayLike) -> pd.DataFrame:

@@ -72,7 +72,15 @@ def make_splits(
 
 
 def limit_training(corpus: Corpus, split: Split, n: int, seed: int) -> Split:
-    """Keep ``n`` training rows at most: two of each class, and the rest at random."""
+    """Keep ``n`` training rows at most: two of each class, and the rest at random.
+
+    Parameters
+    ----------
+    split : a split, as make_splits gives them
+        Its test side stays as it is.
+    n : int from 1
+        The most training rows to keep.
+    """
     rows = np.random.default_rng(seed).permutation(split.train)
     is_later = pd.Series(rows).groupby(np.asarray(corpus.labels)[rows]).cumcount().to_numpy() >= 2
     kept = rows[np.argsort(is_later, kind="stable")][: max(n, np.count_nonzero(~is_later))]

@@ -21,6 +21,7 @@ from topicbook.tasks import Seed, draw_seeds
 from topicbook.text.saving import WordHolder
 from topicbook.text.vectorizer import name_columns
 from topicbook.text.weighting import make_weighting
+from topicbook.waits import waiting
 
 
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WordHolder):
@@ -150,7 +151,7 @@ class CountModel(TopicModel):
         non_empty = counts[counts.getnnz(axis=1) > 0]
         check_topic_count(self.n_components, non_empty)
         self.vocabulary_ = name_columns(counts, vocabulary)
-        with config_context(assume_finite=True):  # checked above
+        with waiting(f"Fitting {type(self).__name__}"), config_context(assume_finite=True):
             self.weighting_ = make_weighting(self.weighting).fit(non_empty)
             self._fit(non_empty, draw_seeds(self.random_state, 1)[0])
             self.doc_topics_ = self._transform(counts)

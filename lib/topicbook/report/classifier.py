@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from topicbook.classification.calibration import calibration_error
-from topicbook.classification.giveaways import find_giveaways
 from topicbook.classification.predictions import Predictions
 from topicbook.corpus.base import opening
 from topicbook.evaluation.intervals import clustered_share
@@ -79,7 +78,7 @@ def answer(found: Predictions) -> dict:
         parts.append("With so few labels, these figures and the probabilities are rough.")
     if unchecked := [name for name in found.classes if name not in errors.index]:
         parts.append(f"Too few independent labels to check: {', '.join(unchecked[:5])}.")
-    if len(marks := giveaways(found)):
+    if len(marks := found.giveaways):
         first = marks.iloc[0]
         parts.append(
             f"Take care: {first['in the class, %']:.0f}% of “{first['class']}” {first['mark']}, "
@@ -127,14 +126,6 @@ def show_learning_curve(curve: pd.DataFrame) -> None:
     show.figure(drawing, "How often the classifier is right with fewer labels, in a 95% band.")
 
 
-def giveaways(found: Predictions) -> pd.DataFrame:
-    """Return the openings and words that give a class away. Counts have none."""
-    if found.corpus.counts is not None:
-        return pd.DataFrame()
-    labelled = found.corpus.take(found.y >= 0).sample(5000)
-    return find_giveaways(labelled.texts, np.asarray(labelled.labels))
-
-
 def show_words(found: Predictions) -> pd.DataFrame:
     """Show the words that set each class apart, and any that give it away."""
     labelled = found.corpus.take(found.y >= 0)
@@ -143,7 +134,7 @@ def show_words(found: Predictions) -> pd.DataFrame:
     )
     table = pd.DataFrame({"words": tops}, pd.Index(found.classes, name="class"))
     show.table(table, "The words and phrases that best set each class apart, in the labelled rows.")
-    if len(marks := giveaways(found)):
+    if len(marks := found.giveaways):
         caption = (
             "These give the label away. That is fine if they are part of what you mean by the "
             "class. If they were added with the label, such as a heading, the scores are too good."

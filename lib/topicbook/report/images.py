@@ -7,6 +7,7 @@ import itertools
 import warnings
 from html import escape
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -31,10 +32,11 @@ def image_html(drawing: Figure) -> str:
 
 
 def _png(drawing: Figure, dpi: int) -> str:
-    png, small = io.BytesIO(), io.BytesIO()
-    drawing.savefig(png, format="png", dpi=dpi, facecolor="white")
-    Image.open(png).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT).save(small, "png")
-    return "data:image/png;base64," + base64.b64encode(small.getvalue()).decode()
+    drawing.set(dpi=dpi, facecolor="white")
+    pixels, size = FigureCanvasAgg(drawing).print_to_buffer()  # savefig would draw it twice
+    image, png = Image.frombytes("RGBA", size, pixels).convert("RGB"), io.BytesIO()
+    image.quantize(256, Image.Quantize.MEDIANCUT).save(png, "png")
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
 
 
 def for_phone(drawing: Figure) -> Figure | None:
@@ -65,13 +67,14 @@ def for_phone(drawing: Figure) -> Figure | None:
         for text in again.get_texts():
             text.set_parse_math(False)  # these can hold a user's words
         height += 0.2 * (len(labels) // n_columns)
-    narrow.set_size_inches(PHONE_WIDTH, height)
+    narrow.set(size_inches=(PHONE_WIDTH, height), dpi=200)
+    narrow.draw_without_rendering()
+    narrow.set_layout_engine("none")  # once is enough
     return narrow if _fits(narrow) else None
 
 
 def _fits(drawing: Figure) -> bool:
     """Tell whether all is inside the figure, each panel has room, and no two labels collide."""
-    drawing.draw_without_rendering()
     used = drawing.get_tightbbox()
     if used.x0 < -0.01 or used.x1 > PHONE_WIDTH + 0.01:
         return False

@@ -29,7 +29,7 @@ from topicbook.waits import waiting
 
 #: Start a kernel that looks for garbage less often, which spares a tenth of a short run.
 KERNEL = (
-    "import gc, runpy; gc.set_threshold(100_000); runpy.run_module('ipykernel', {}, '__main__')"
+    "import gc, runpy; gc.set_threshold(100_000, 50); runpy.run_module('ipykernel', {}, '__main__')"
 )
 #: Numerical libraries would otherwise keep every core spinning between their short bursts of work.
 SLEEP_WHEN_IDLE = {"OPENBLAS_THREAD_TIMEOUT": "4", "OMP_WAIT_POLICY": "PASSIVE"}

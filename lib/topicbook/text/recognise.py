@@ -18,7 +18,8 @@ def _sample(texts: list[str]) -> str:
 def check_script(texts: list[str], language: str) -> None:
     """Refuse text without spaces between its words, unless the language can cut it."""
     sample = _sample(texts)
-    unspaced = "".join(UNSPACED.findall(sample))
+    if sample.isascii() or not (unspaced := "".join(UNSPACED.findall(sample))):
+        return
     if language == "zh":
         unspaced = regex.sub(r"\p{Han}", "", unspaced)
     n_runs = sum(1 for run in ALPHANUMERIC.findall(sample) if UNSPACED.search(run))

@@ -1,5 +1,7 @@
 """Plain measures of how a text is written, whatever it is about."""
 
+from statistics import fmean
+
 import numpy as np
 import regex
 
@@ -27,16 +29,15 @@ def measure_style(texts: list[str]) -> np.ndarray:
 def _measures(whole: str) -> list[float]:
     text = whole[:MOST_CHARACTERS]
     words = WORD.findall(text.lower()) or [""]
-    lengths = np.array([len(word) for word in words])
-    sentences = [len(WORD.findall(part)) for part in SENTENCE_END.split(text) if part.strip()] or [
-        0
-    ]
+    lengths, parts = list(map(len, words)), filter(str.strip, SENTENCE_END.split(text))
+    sentences = [len(WORD.findall(part)) for part in parts] or [0]
+    usual = fmean(sentences)
     return [
         len(whole),
-        lengths.mean(),
-        float(np.mean(sentences)),
-        float(np.std(sentences)),
-        100 * (lengths >= LONG_WORD).mean(),
+        fmean(lengths),
+        usual,
+        fmean([(length - usual) ** 2 for length in sentences]) ** 0.5,
+        100 * fmean([length >= LONG_WORD for length in lengths]),
         100 * len(set(words[:100])) / len(words[:100]),
         *(100 * len(mark.findall(text)) / len(words) for mark in MARKS),
     ]
