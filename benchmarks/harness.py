@@ -7,13 +7,17 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 import warnings
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
 import topicbook as tb
+from topicbook.text.tokens import shared_tokenizer
 from topicbook.text.weighting import token_lists
 
 warnings.simplefilter("ignore")
@@ -29,10 +33,11 @@ def prepared(name, min_count=6):
 
 
 def timed(function, repeats=3, warm=False):
-    """Return the median processor time of ``function(seed)``, and its results. No fit is cached."""
+    """Return the median processor time of ``function(seed)``, and its results, with no cache."""
     seconds, results = [], []
     for seed in range(-warm, repeats):
         shutil.rmtree(os.environ["TOPICBOOK_FITS"], ignore_errors=True)
+        shared_tokenizer.cache_clear()
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             start = time.process_time()
             results.append(function(abs(seed)))
@@ -70,3 +75,28 @@ def in_new_process(setup, statement, **environment):
     )
     seconds, kilobytes = done.stdout.split()[-2:]
     return float(seconds), int(kilobytes) / 1024
+
+
+class Cost(NamedTuple):
+    """The seconds of a command, and the peak memory of the largest of its processes."""
+
+    processor: float
+    wall: float
+    megabytes: float
+
+
+def whole_process(*command, **environment):
+    """Run a command in an empty folder with the default threads, and return its cost."""
+    shutil.rmtree(os.environ["TOPICBOOK_FITS"], ignore_errors=True)
+    inherited = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [sys.executable, Path(__file__).with_name("cost.py"), *command],
+            cwd=folder,
+            env=inherited | {"XDG_DATA_HOME": folder} | environment,
+            capture_output=True,
+            text=True,
+        )
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return Cost(*map(float, done.stdout.split()))

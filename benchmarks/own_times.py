@@ -1,40 +1,22 @@
-"""Our own times, with no peer: each feature, first-call compilation, and growth with the corpus."""
+"""Our own times, with no peer: each feature, and the classic models on large corpora."""
 
-import os
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
 from harness import in_new_process, timed
 
 import topicbook as tb
-from topicbook.paths import PROJECT
 
 MODELS = ["LDA", "GSDMM", "SeaNMF", "PLSA", "NMF", "KMeans", "LSI", "FLSAW"]
 CLASSIFIERS = [
     tb.LatentTopicClassifier(),
     tb.TopicInformedClassifier(),
     tb.TextNetTopicsClassifier(n_jobs=1),
-    tb.EnsembleTopicClassifier(scoring="out-of-bag", n_jobs=1),
+    tb.EnsembleTopicClassifier(n_jobs=1),
     tb.LeanTopicClassifier(),
     tb.BlendedClassifier(None),
 ]
-
-
-def _command(*arguments):
-    return _process(Path(sys.executable).with_name("topicbook"), *arguments)
-
-
-def _process(*command):
-    """Return the processor seconds of a command, its kernel and workers included."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def _times(corpus, folder):
@@ -53,22 +35,12 @@ def _times(corpus, folder):
         )
     for classifier in CLASSIFIERS:
         work[type(classifier).__name__] = lambda _, c=classifier: c.fit(texts, corpus.labels)
-    times = {
-        name: timed(function, 1, warm=len(corpus) < 1000)[0] for name, function in work.items()
-    }
-    times["topicbook inspect"] = _command("inspect", file)
-    for name in ["aicdr", "dbscan_lda_svm", "age_classification", "entm_ts"]:
-        times[f"topicbook run {name}"] = _command(
-            "run", name, "--corpus", file, "-p", "n_jobs", "1", "--out", f"{file}-{name}"
-        )
-    times["topicbook predict"] = _command("predict", f"{file}-entm_ts", file)
-    return times
+    return {name: timed(function, 1, warm=len(corpus) < 1000)[0] for name, function in work.items()}
 
 
 def features():
     corpus = tb.load_corpus("ag-news")
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_DATA_HOME"] = folder
         small, large = (_times(corpus.sample(n), folder) for n in (700, 7000))
     for name in ["german-genres", "russian-by-grade", "thucnews"]:
         other = tb.load_corpus(name)
@@ -80,43 +52,10 @@ def features():
             times[f"count the words of {name}, first call"] = in_new_process(
                 setup, "words.fit(texts)"
             )[0]
-    small["import topicbook"] = large["import topicbook"] = _process(
-        sys.executable, "-c", "import topicbook"
-    )
-    small["topicbook --help"] = large["topicbook --help"] = _command("--help")
     return [
         {"Work": name, "700 documents": small[name], "7,000 documents": large[name]}
         for name in small
     ]
-
-
-def book():
-    """Wall-clock time of `make book` with no cached corpus, fit, embedding or kernel, and again."""
-    program = PROJECT / ".venv" / "bin" / "topicbook"
-    with tempfile.TemporaryDirectory() as folder:
-        fresh = dict.fromkeys(["XDG_DATA_HOME", "NUMBA_CACHE_DIR", "TOPICBOOK_CACHE"], folder)
-        environment = {k: v for k, v in os.environ.items() if "NUM_THREADS" not in k} | fresh
-        for state in ("cold", "nothing changed"):
-            start = time.monotonic()
-            subprocess.run(
-                [program, "build", "--out", f"{folder}/book"], env=environment, check=True
-            )
-            yield {"make book": state, "Seconds": time.monotonic() - start}
-
-
-def compilation():
-    setup = (
-        "import numpy as np; X = np.random.default_rng(0).poisson(1, (50, 30)); tb.models.NMF; "
-        "tb.classification.Forest"
-    )
-    calls = {name: f"tb.models.{name}(5).fit(X)" for name in MODELS[:4]}
-    calls["Forest"] = "tb.classification.Forest().fit(X, np.arange(50) % 2).predict(X)"
-    for name, call in calls.items():
-        with tempfile.TemporaryDirectory() as folder:
-            first, later = (
-                in_new_process(setup, call, NUMBA_CACHE_DIR=folder)[0] for _ in range(2)
-            )
-        yield {"Kernel": name, "First call ever": first, "First call in a later process": later}
 
 
 def scale():

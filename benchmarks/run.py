@@ -27,10 +27,14 @@ BENCHMARKS = {
     "search_k": "choosing_k",
     "stability": "choosing_k",
     "forests": "selection",
+    "ensemble": "selection",
     "features": "own_times",
-    "compilation": "own_times",
     "scale": "own_times",
-    "book": "own_times",
+    "notebooks": "commands",
+    "compilation": "commands",
+    "growth": "commands",
+    "book": "commands",
+    "install": "commands",
 }
 PEERS = ["topica", "tweetopic", "tomotopy", "gensim", "scikit-learn", "xgboost-cpu", "numba"]
 

@@ -1,4 +1,4 @@
-"""Scoring and accumulating groups, beside a plain scikit-learn loop of the paper's protocol."""
+"""ENTM-TS beside scikit-learn's forests: the paper's protocol, and our default as a whole."""
 
 import itertools
 
@@ -71,4 +71,38 @@ def _forests(corpus, y):
         theirs,
         quality,
         abs(f1[0] - f1[1]) <= 0.5 and across >= within,
+    )
+
+
+def ensemble():
+    """The default classifier may take three times as long as one forest on the same counts."""
+    for name in ["biomedical", "clinc150"]:
+        corpus = tb.load_corpus(name)
+        corpus = corpus.take(np.isin(corpus.labels, corpus.classes[:20]))
+        (split,) = tb.evaluation.make_splits(corpus, 1)
+        yield _ensemble(corpus.take(split.train).sample(5000), corpus.take(split.test), name)
+
+
+def _ensemble(train, test, name):
+    ours, ensembles = timed(
+        lambda seed: tb.EnsembleTopicClassifier(random_state=seed).fit(train.texts, train.labels),
+        warm=True,
+    )
+    counts, new = (ensembles[0].vectorizer_.transform(side.texts) for side in (train, test))
+    theirs, forests = timed(
+        lambda seed: RandomForestClassifier(random_state=seed).fit(counts, train.labels)
+    )
+    f1 = [
+        100 * np.mean([f1_score(test.labels, fit.predict(X), average="macro") for fit in fits])
+        for fits, X in [(ensembles, test.texts), (forests, new)]
+    ]
+    return row(
+        f"ENTM-TS from text to classifier, {len(train):,} texts in 20 classes",
+        name,
+        "one scikit-learn forest",
+        0.33,
+        ours,
+        theirs,
+        f"macro F1 {f1[0]:.1f}; peer {f1[1]:.1f}",
+        f1[0] >= f1[1],
     )

@@ -71,7 +71,7 @@ def book(tmp_path, monkeypatch):
         shutil.copytree(copy, tmp_path / "source" / "course", dirs_exist_ok=True)
         (tmp_path / "source" / notebooks.DOWNLOADS).mkdir(exist_ok=True)
         lessons.add_lessons(tmp_path / "source", work)
-        return executed
+        return sorted(executed)
 
     return build
 

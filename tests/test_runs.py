@@ -195,7 +195,7 @@ def test_a_finished_run_is_listed_and_its_page_holds_no_live_markup(run):
         ("aicdrr", "Did you mean 'aicdr'"),
         ("aicdr -p k_maks 5", "Did you mean 'k_max'"),
         ("aicdr -p k_max five", "k_max must be int"),
-        ("aicdr -p n_seeds 0", "n_seeds cannot be 0"),
+        ("entm_ts -p n_splits 0", "n_splits cannot be 0"),
         ("aicdr --corpus gone.csv", "gone.csv"),
         ("aicdr --corpus few.txt -p k_max 20", "too small for k_max"),
         ("aicdr --corpus few.txt -p stop_words gone.txt", "gone.txt"),

@@ -17,7 +17,8 @@ from topicbook.errors import InputError
 from topicbook.paths import PROJECT
 from topicbook.runs import folders, notebooks, parameters
 from topicbook.runs.cleanup import remove_abandoned, scratch_folder
-from topicbook.runs.execute import library_digest, run_notebook
+from topicbook.runs.execute import library_digest, run_notebook, side_by_side
+from topicbook.waits import waiting
 
 MARKER = ".topicbook-build"
 
@@ -47,7 +48,8 @@ def build_book(out: Path, *, execute: bool = True) -> Path:
 
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
         strict = ["--warningiserror", "--nitpick", "--keep-going", "--quiet"]
-        done = subprocess.run([*command, source, *strict], capture_output=True, text=True)
+        with waiting("Making the pages"):
+            done = subprocess.run([*command, source, *strict], capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(
                 f"jupyter-book failed:\n{done.stderr.partition('Traceback')[0] or done.stderr}"
@@ -59,18 +61,17 @@ def build_book(out: Path, *, execute: bool = True) -> Path:
 
 def _starter_runs(folder: Path) -> dict[str, Path]:
     """Execute each method with its starter settings, unless nothing behind that has changed."""
-    runs = {}
-    for name in method_notebooks():
-        values, runs[f"starter-{name}"] = parameters.preset(name, "starter"), folder / name
-        code = [
-            cell.source
-            for cell in notebooks.code_cells(notebooks.read(parameters.notebook_path(name)))
-        ]
-        inputs = joblib.hash((library_digest(), code, values))
-        if (folders.read_results(folder / name) or {}).get("inputs") != inputs:
-            print(f"Executing {name} with its starter settings", file=sys.stderr)
-            run_notebook(name, values, folder / name, overwrite=True, inputs=inputs)
-    return runs
+    names = method_notebooks()
+    side_by_side(lambda name: _starter_run(name, folder / name), names, "Executing the notebooks")
+    return {f"starter-{name}": folder / name for name in names}
+
+
+def _starter_run(name: str, out: Path) -> None:
+    values = parameters.preset(name, "starter")
+    cells = notebooks.code_cells(notebooks.read(parameters.notebook_path(name)))
+    inputs = joblib.hash((library_digest(), [cell.source for cell in cells], values))
+    if (folders.read_results(out) or {}).get("inputs") != inputs:
+        run_notebook(name, values, out, overwrite=True, inputs=inputs)
 
 
 def _write_contents(source: Path, runs: dict[str, Path]) -> None:

@@ -123,4 +123,5 @@ class TopicInformedClassifier(TransformerMixin, TextClassifier):
 
 
 def _side_by_side(counts: sparse.csr_matrix, topics: np.ndarray) -> sparse.csr_matrix:
+    topics = np.where(np.abs(topics) < 1e-9, 0, topics)  # most of GSDMM's, which only cost time
     return sparse.hstack([counts, sparse.csr_matrix(topics)], format="csr", dtype=np.float64)

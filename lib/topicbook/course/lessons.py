@@ -11,7 +11,6 @@ Other tags on code cells say what they are:
 
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import joblib
@@ -117,10 +116,9 @@ def add_lessons(source: Path, work: Path | None) -> None:
     """
     folder = source / COURSE.name
     shutil.rmtree(folder / RECORDED.name, ignore_errors=True)
-    for name in lesson_names():
-        lesson = read_lesson(name)
-        run = recording(name) if work is None else _fresh(name, lesson, work)
-        page = _page(notebooks.with_outputs(lesson, run))
+    runs = map(recording, lesson_names()) if work is None else _fresh_runs(work)
+    for name, run in zip(lesson_names(), runs, strict=True):
+        page = _page(notebooks.with_outputs(read_lesson(name), run))
         nbformat.write(
             handout(name, solutions=True), source / notebooks.DOWNLOADS / f"{name}.ipynb"
         )
@@ -153,14 +151,20 @@ def _page(lesson: NotebookNode) -> NotebookNode:
     return lesson
 
 
-def _fresh(name: str, lesson: NotebookNode, work: Path) -> NotebookNode:
+def _fresh_runs(work: Path) -> list[NotebookNode]:
+    from topicbook.runs.execute import side_by_side
+
+    return side_by_side(lambda name: _fresh(name, work), lesson_names(), "Executing the lessons")
+
+
+def _fresh(name: str, work: Path) -> NotebookNode:
     """Execute a lesson, unless neither its code nor the library has changed since the last time."""
     from topicbook.runs.execute import library_digest
 
+    lesson = read_lesson(name)
     code = [cell.source for cell in notebooks.code_cells(lesson)]
     kept = work / f"{name}.{joblib.hash((library_digest(), code))}.ipynb"
     if not kept.exists():
-        print(f"Executing lesson {name}", file=sys.stderr)
         run = _execute(lesson)
         work.mkdir(parents=True, exist_ok=True)
         for stale in work.glob(f"{name}.*"):

@@ -4,7 +4,7 @@ import functools
 import logging
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, cast
@@ -25,7 +25,7 @@ from topicbook.paths import PACKAGE, PROJECT
 from topicbook.runs import cleanup, folders, notebooks, parameters
 from topicbook.runs.report import report_html
 from topicbook.runs.watching import Watcher
-from topicbook.waits import waiting
+from topicbook.waits import progress, waiting
 
 #: Start a kernel that looks for garbage less often, which spares a tenth of a short run.
 KERNEL = (
@@ -68,6 +68,13 @@ def library_digest() -> str:
     """Return a hash that changes with the library, the registry or a numerical package."""
     files = [*PACKAGE.rglob("*.py"), *(PROJECT / "data").rglob("*.*")]
     return joblib.hash(([file.read_bytes() for file in sorted(files)], package_versions()))
+
+
+def side_by_side(function: Callable[[str], Any], names: list[str], label: str) -> list[Any]:
+    """Return ``function(name)`` for each name, where each call waits for a notebook's process."""
+    parallel = joblib.Parallel(min(4, joblib.cpu_count()), "threading", return_as="generator")
+    results = parallel(map(joblib.delayed(function), names))
+    return [result for _, result in zip(progress(names, label), results, strict=True)]
 
 
 def execute(

@@ -103,7 +103,8 @@ def check(name: str, values: Mapping[str, Any]) -> dict[str, Any]:
             checked[key] = adapter.validate_python(_as_list(value, annotation))
         except pydantic.ValidationError:
             raise InputError(f"Parameter {key} must be {annotation}, not {value!r}.") from None
-        _check_range(key, checked[key])
+        if checked[key] != parameters[key].default:  # a default of 0 leaves the choice to the run
+            _check_range(key, checked[key])
     return checked
 
 

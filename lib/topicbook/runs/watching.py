@@ -18,12 +18,12 @@ class Watcher:
     """
 
     def __init__(self, step: Step) -> None:
-        self.step, self.section = step, step.label
+        self.step = step
 
     def on_cell_start(self, cell: NotebookNode, **_: Any) -> None:
         """Take the latest heading for the name of what is being done."""
         if cell.cell_type == "markdown" and (headings := HEADING.findall(cell.source)):
-            self.section = self.step.label = f"Running: {headings[-1]}"
+            self.step.label = f"Running: {headings[-1]}"
 
     def write(self, text: str) -> None:
         """Receive what the notebook has written. A status line starts with a carriage return."""
