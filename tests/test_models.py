@@ -16,7 +16,7 @@ from topicbook.models import simd
 from topicbook.models.lda import fold_in
 from topicbook.models.least_squares import multiply, project
 from topicbook.models.seanmf import ppmi
-from topicbook.models.simd import csr_arrays
+from topicbook.models.simd import csr_arrays, pad
 from topicbook.models.starts import rough_clusters
 from topicbook.tasks import draw_seeds
 
@@ -182,7 +182,9 @@ def test_the_product_at_any_width(width):
         sparse.random(20, 30, 0.2, "csr", rng=0),
         np.random.default_rng(0).normal(size=(30, width)),
     )
-    assert np.allclose(multiply(csr_arrays(X), dense), X @ dense, atol=1e-5)
+    assert np.allclose(
+        multiply(csr_arrays(X), pad(dense))[:, : dense.shape[1]], X @ dense, atol=1e-5
+    )
 
 
 def test_an_edit_to_simd_reaches_a_cached_kernel(tmp_path):

@@ -70,11 +70,13 @@ def test_a_quick_blend_validates_until_it_has_enough_of_each_class(n, share, n_f
             return super().fit(X, y)
 
     fits, y = [], (np.arange(n) < share * n).astype(int)
-    views = {"x": np.random.default_rng(0).normal(y)[:, None]}
-    quick = Blend({"x": Counted()}, quick=True).fit(views, y).predict_proba(views)
-    assert len(fits) == n_fits
-    whole = Blend({"x": Counted()}).fit(views, y).predict_proba(views)
-    assert np.abs(quick - whole).mean() < 0.02
+    gaps = []
+    for seed in range(8):
+        views = {"x": np.random.default_rng(seed).normal(y)[:, None]}
+        quick = Blend({"x": Counted()}, quick=True).fit(views, y)
+        whole = Blend({"x": LogisticRegression()}).fit(views, y)
+        gaps.append(np.abs(quick.predict_proba(views) - whole.predict_proba(views)).mean())
+    assert len(fits) == 8 * n_fits and np.mean(gaps) < 0.02
 
 
 def test_remembered_tokens_cannot_be_changed_and_follow_the_settings():
