@@ -9,16 +9,28 @@ from scipy.optimize import linear_sum_assignment
 
 from topicbook.k_selection.criteria import Choice, highest
 from topicbook.k_selection.sweep import Sweep
-from topicbook.tasks import draw_seeds
+from topicbook.models.base import top_words_of_each
+from topicbook.tasks import draw_seeds, run_tasks
 
 
 def stability(sweep: Sweep, n_samples: int = 10, share: float = 0.8) -> Choice:
     """Choose the K whose top 10 words, fitted on samples, agree best with those of the whole."""
     reference = sweep.fits(sweep.ks)
-    scores = []
-    for seed in draw_seeds(sweep.seed + 1, n_samples):
-        sample = sweep.subsample(share, seed).fits(sweep.ks)
-        scores.append({k: agreement(reference[k].top_words, sample[k].top_words) for k in sample})
+    samples = [sweep.subsample(share, seed) for seed in draw_seeds(sweep.seed + 1, n_samples)]
+    found = run_tasks(
+        top_words_of_each,
+        [(s.counts, s.vocabulary, [s.unfitted(k) for k in sweep.ks], 10) for s in samples],
+        label="Fitting to samples",
+        n_jobs=sweep.n_jobs,
+        threads=sweep.unfitted(2).threaded,
+    )
+    scores = [
+        {
+            k: agreement(reference[k].top_words, words)
+            for k, words in zip(sweep.ks, tops, strict=True)
+        }
+        for tops in found
+    ]
     return highest(sweep, "stability", pd.DataFrame(scores).mean())
 
 

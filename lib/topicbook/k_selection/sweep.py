@@ -104,7 +104,7 @@ class Sweep:
         ks = list(ks)
         if missing := sorted(set(ks) - set(self.known), reverse=True):  # the longest fits first
             check_topic_count(missing[0], self.counts)
-            models = [self._unfitted(k) for k in missing]
+            models = [self.unfitted(k) for k in missing]
             fits = run_tasks(
                 _fit,
                 [(model,) for model in models],
@@ -124,7 +124,7 @@ class Sweep:
         k : int from 1
             The number of topics.
         """
-        return self._unfitted(k).fit(self.counts, vocabulary=self.vocabulary)
+        return self.unfitted(k).fit(self.counts, vocabulary=self.vocabulary)
 
     def subsample(self, share: float, seed: int) -> Sweep:
         """Return a sweep over a random share of the documents. Given labels stay, fits do not.
@@ -145,7 +145,14 @@ class Sweep:
             part.n_documents = self.n_documents or n
         return part
 
-    def _unfitted(self, k: int) -> TopicModel:
+    def unfitted(self, k: int) -> TopicModel:
+        """Return the model for ``k``, with its seed, before it is fitted.
+
+        Parameters
+        ----------
+        k : int from 1
+            The number of topics.
+        """
         model = make_model(self.model)
         if model.takes != "counts":
             raise InputError(

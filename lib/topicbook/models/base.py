@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
@@ -148,16 +148,20 @@ class CountModel(TopicModel):
             Ignored. It is there for scikit-learn's pipelines.
         """
         counts = self._check_counts(X, reset=True)
-        non_empty = counts[counts.getnnz(axis=1) > 0]
-        check_topic_count(self.n_components, non_empty)
         self.vocabulary_ = name_columns(counts, vocabulary)
         with waiting(f"Fitting {type(self).__name__}"), config_context(assume_finite=True):
-            self.weighting_ = make_weighting(self.weighting).fit(non_empty)
-            self._fit(non_empty, draw_seeds(self.random_state, 1)[0])
+            self._fit_topics(counts)
             self.doc_topics_ = self._transform(counts)
             self.labels_ = self._label(counts, self.doc_topics_)
             self.closeness_ = closeness(counts, self.components_, self.labels_)
         return self
+
+    def _fit_topics(self, counts: sparse.csr_matrix) -> None:
+        """Set ``components_`` from checked counts, without placing any document."""
+        non_empty = counts[counts.getnnz(axis=1) > 0]
+        check_topic_count(self.n_components, non_empty)
+        self.weighting_ = make_weighting(self.weighting).fit(non_empty)
+        self._fit(non_empty, draw_seeds(self.random_state, 1)[0])
 
     def _infer(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         counts = self._check_counts(X, reset=False)
@@ -183,6 +187,20 @@ class CountModel(TopicModel):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         return tags
+
+
+def top_words_of_each(
+    counts: sparse.csr_matrix, vocabulary: ArrayLike | None, models: list[CountModel], n: int
+) -> list[list[list[str]]]:
+    """Return the top words that each model finds. It is quicker than ``fit``, which does more."""
+    counts, tops = clone(models[0])._check_counts(counts, reset=True), []
+    words = name_columns(counts, vocabulary)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for model in map(clone, models):
+            model.vocabulary_ = words
+            model._fit_topics(counts)
+            tops.append(model.top_words(n))
+    return tops
 
 
 def highest_words(weights: np.ndarray, words: np.ndarray, n: int) -> list[list[str]]:
