@@ -11,4 +11,9 @@ MAX_BYTES = 4_000_000_000  # in a file, or in the text files of a folder
 def check_limit(count: int, limit: int, what: str, remedy: str = "Use a sample.") -> None:
     """Refuse ``count`` of ``what`` if it is above ``limit``."""
     if count > limit:
-        raise InputError(f"Found {count:,} {what}; the limit is {limit:,}. {remedy}")
+        raise too_many(count, limit, what, remedy)
+
+
+def too_many(count: int, limit: int, what: str, remedy: str = "Use a sample.") -> InputError:
+    """Return the error for a ``count`` that is above its limit."""
+    return InputError(f"Found {count:,} {what}; the limit is {limit:,}. {remedy}")

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
 
-from topicbook.corpus.copies import exact_copies, link_documents
 from topicbook.errors import InputError
+from topicbook.waits import waiting
+
+if TYPE_CHECKING:  # scipy is slow to import, and to read a corpus does not need it
+    from scipy import sparse
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
@@ -88,8 +90,16 @@ class Corpus:
             frame = frame.assign(id=np.arange(1, len(frame) + 1))
         fields = {"id": "ids", "label": "labels", "group": "groups", "split": "split"}
         for column in fields.keys() & set(frame.columns):
-            attributes[fields[column]] = frame[column].astype("str").to_numpy(object, na_value=None)
-        return cls(name, texts=frame["text"].astype("str").fillna("").tolist(), **attributes)
+            cells = frame[column].astype("str")
+            if column == "id":
+                attributes["ids"] = cells.to_numpy(object, na_value=None)
+            else:  # the documents of a class share one string
+                numbers, names = cells.factorize()
+                attributes[fields[column]] = np.array([*names, None], dtype=object)[numbers]
+        texts = frame["text"] if frame["text"].dtype == "string" else frame["text"].astype("str")
+        return cls(
+            name, texts=(texts.fillna("") if texts.hasnans else texts).tolist(), **attributes
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -169,24 +179,32 @@ class Corpus:
     @functools.cached_property
     def linked(self) -> np.ndarray:
         """A number per document, shared by those of one group and by copies and near copies."""
+        from topicbook.corpus.copies import link_documents
+
         return link_documents(self.documents, self.groups)
 
     def fingerprints(self) -> list[int | None]:
         """Return a number that exact copies of a document share. An empty document has None."""
+        from topicbook.corpus.copies import exact_copies
+
         return [None if number < 0 else number for number in exact_copies(self.documents).tolist()]
 
+    @waiting("Looking for near copies")
     def summary(self) -> dict[str, int]:
         """Count documents and classes, and the rows that are empty, copied or unlabelled.
 
         A text that occurs three times counts as two repeats. Near copies are counted likewise.
         """
-        filled = [number for number in self.fingerprints() if number is not None]
-        n_repeated = len(filled) - len(set(filled))
+        from topicbook.corpus.copies import exact_copies, link_documents
+
         copies = self.linked if self.groups is None else link_documents(self.documents)
+        numbers = exact_copies(self.documents)
+        n_filled = int((numbers >= 0).sum())
+        n_repeated = n_filled - int(numbers.max(initial=-1) + 1)
         figures = {
             "documents": len(self),
             "classes": len(self.classes),
-            "empty texts": len(self) - len(filled),
+            "empty texts": len(self) - n_filled,
             "repeated texts": n_repeated,
             "near copies": len(self) - len(np.unique(copies)) - n_repeated,
         }

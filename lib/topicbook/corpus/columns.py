@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from topicbook.corpus.labels import check_labels
+from topicbook.corpus.storage import SHARED, stripped
 from topicbook.errors import InputError
 
 Column = str | int
@@ -78,11 +79,10 @@ class Table:
                 if any(map(pd.api.types.is_list_like, values)):
                     self.nested.add(n)
                 cells = pd.Series(map(as_string, values), dtype="str")
-            written[n] = cells.astype("str").fillna("")
-        self.written = pd.DataFrame(written)
-        self.cells = pd.DataFrame(
-            {n: cells.str.replace("\r\n", "\n").str.strip() for n, cells in written.items()}
-        )
+            cells = cells if cells.dtype == SHARED else cells.astype("str")
+            written[n] = cells.fillna("") if cells.hasnans else cells
+        self.written = pd.DataFrame(written, copy=False)
+        self.cells = pd.DataFrame({n: stripped(cells) for n, cells in written.items()}, copy=False)
 
     def drop_blank_rows(self) -> None:
         """Leave out the rows in which every cell is empty."""
@@ -109,10 +109,7 @@ class Table:
             parts = self._guess_text({*named.values()})
         self.text_columns = tuple(_distinct(self.names)[n] for n in parts)
         self.notes.append(f"Text from column{'s' * (len(parts) > 1)} {self._list(parts)}.")
-        joined, *others = (self.cells[n].mask(self.cells[n].isin(NO_ABSTRACT), "") for n in parts)
-        for cells in others:
-            joined = (joined + "\n" + cells).str.strip()
-        chosen, used = {"text": joined}, {*parts, *named.values()}
+        chosen, used = {"text": _joined([self.cells[n] for n in parts])}, {*parts, *named.values()}
         for role in ROLES:
             column = self._guess(role, used) if roles[role] is None else named.get(role)
             if column is None:
@@ -121,9 +118,10 @@ class Table:
             try:
                 if column in self.nested:
                     raise InputError("it holds lists or records")
+                cells = self.cells[column].astype("str")
                 if role == "label":
-                    check_labels(self.cells[column])
-                chosen[role] = clean(role, self.cells[column], self.notes)
+                    check_labels(cells)
+                chosen[role] = clean(role, cells, self.notes)
                 self.notes.append(f"{role.capitalize()} from column {self._list([column])}.")
             except InputError as error:
                 cause = f"Column {self._list([column])} cannot be the {role}: {error}."
@@ -132,7 +130,7 @@ class Table:
                 self.notes.append(f"{cause} It is not used.")
         if unused := [n for n in self.cells if n not in used and self.cells[n].ne("").any()]:
             self.notes.append(f"Columns not used: {self._list(unused)}.")
-        return pd.DataFrame(chosen)
+        return pd.DataFrame(chosen, copy=False)
 
     def _find(self, name: Column, role: str) -> int:
         found = [n for n, own in enumerate(self.names) if own == str(name)] or self._called(name)
@@ -224,6 +222,18 @@ class Table:
         return InputError(f"{cause}\nSet {role} (--{role}) to a name or number from: {columns}.")
 
 
+def _joined(parts: list[pd.Series]) -> pd.Series:
+    """Return the filled cells of each row as one text, with each cell on a new line."""
+    parts = [
+        cells.mask(found, "") if (found := cells.isin(NO_ABSTRACT)).any() else cells
+        for cells in parts
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    rows = zip(*parts, strict=True)
+    return pd.Series(["\n".join(filter(None, row)) for row in rows], dtype=SHARED)
+
+
 def _distinct(names: list[str]) -> list[str]:
     """Return the names with a number after each that has occurred before.
 
@@ -272,4 +282,4 @@ def clean(role: str, cells: pd.Series, notes: list[str]) -> pd.Series:
     if role == "group" and empty.any():
         notes.append(f"Documents with no group, each given its own: {empty.sum():,}.")
         return cells.map(usual).fillna("document " + (cells.index.to_series() + 1).astype("str"))
-    return cells.map(usual)
+    return cells.map(usual) if merged or empty.any() else cells

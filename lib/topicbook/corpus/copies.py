@@ -5,22 +5,19 @@ resemblance and containment of documents). Time and memory grow in line with the
 """
 
 import array
-import collections
-import itertools
-import unicodedata
+import hashlib
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
-import regex
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from topicbook.corpus.shingles import WordNumbers, blocks, shingle_matrix
 from topicbook.errors import InputError
+from topicbook.waits import waiting
 
-#: In a script that has no spaces between its words, each character counts as a word.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-WORD = regex.compile(rf"[\w--[{UNSPACED}]]+|\w", regex.VERSION1)
 #: A shingle that more texts than this share is a stock phrase, and counts for less.
 RARE = 5
 
@@ -31,14 +28,22 @@ def exact_copies(documents: list[str] | sparse.csr_matrix) -> np.ndarray:
     >>> exact_copies(["A cat", "a dog", "a  CAT", ""]).tolist()
     [0, 1, 0, -1]
     """
-    keys: list[str | bytes]
     if isinstance(documents, list):
-        keys = [" ".join(text.lower().split()) for text in documents]
-    else:
-        keys = [row.indices.tobytes() + row.data.tobytes() for row in documents.sorted_indices()]
-    return pd.factorize(np.array([key or None for key in keys], dtype=object))[0]
+        texts = (" ".join(text.lower().split()) for text in documents)
+        return _number_distinct(text.encode(errors="surrogatepass") for text in texts)
+    rows = documents.sorted_indices()
+    return _number_distinct(row.indices.tobytes() + row.data.tobytes() for row in rows)
 
 
+def _number_distinct(keys: Iterable[bytes]) -> np.ndarray:
+    """Number keys in the order of first use, with -1 for an empty one. Only checksums are held."""
+    checksums = np.fromiter((key and hashlib.sha256(key).digest() for key in keys), dtype="S16")
+    numbers, is_filled = np.full(len(checksums), -1), checksums != b""
+    numbers[is_filled] = pd.factorize(np.unique(checksums[is_filled], return_inverse=True)[1])[0]
+    return numbers
+
+
+@waiting("Looking for near copies")
 def link_documents(
     documents: list[str] | sparse.csr_matrix, groups: ArrayLike | None = None
 ) -> np.ndarray:
@@ -86,66 +91,94 @@ def _links_to_first(numbers: np.ndarray) -> np.ndarray:
 
 def _shingles(texts: list[str]) -> tuple[sparse.csr_matrix, np.ndarray]:
     """Return which shingles each text holds, and a number that texts of the same words share."""
-    number_of: dict[str, int] = collections.defaultdict(itertools.count().__next__)
-    all_words, lengths, wordings = array.array("Q"), [], []
-    for text in texts:
-        words = WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-        all_words.extend(map(number_of.__getitem__, words))
-        lengths.append(len(words))
-        wordings.append(" ".join(words) or None)
+    words, lengths = array.array("I"), np.zeros(len(texts), dtype=np.int64)
 
-    numbers, owners = np.asarray(all_words), np.repeat(np.arange(len(texts)), lengths)
-    triples = (numbers[:-2] * len(number_of) + numbers[1:-1]) * len(number_of) + numbers[2:]
-    in_one_text = owners[:-2] == owners[2:]
-    columns, distinct = pd.factorize(triples[in_one_text])
-    cells = np.ones(len(columns), dtype=bool), (owners[2:][in_one_text], columns)
-    shingles = sparse.csr_matrix(cells, (len(texts), len(distinct)))
-    return shingles, pd.factorize(np.array(wordings, dtype=object))[0]
+    def read_words() -> Iterator[bytes]:
+        for row, numbers in enumerate(map(WordNumbers().of, texts)):
+            words.frombytes(numbers)
+            lengths[row] = len(numbers) // words.itemsize
+            yield numbers
+
+    wordings = _number_distinct(read_words())
+    return shingle_matrix(words, lengths), wordings
 
 
 def _near_copies(shingles: sparse.csr_matrix) -> np.ndarray:
     """Return the pairs of rows that share enough shingles, as an array of shape (2, n_pairs)."""
-    n_texts = np.maximum(shingles.getnnz(axis=0), 1)
-    weights = np.minimum(1, RARE / n_texts)
-    sizes, weighted_sizes = shingles.getnnz(axis=1), shingles @ weights
-
-    # Comparing all pairs would take quadratic time. So each shingle lists the texts that hold it,
-    # and only texts that often stand side by side in those lists are compared.
-    holders = shingles[:, n_texts > 1].tocsc()
-    same_list = np.diff(np.repeat(np.arange(holders.shape[1]), np.diff(holders.indptr))) == 0
-    neighbours = holders.indices[:-1][same_list], holders.indices[1:][same_list]
-    meetings = sparse.coo_matrix((np.ones(same_list.sum()), neighbours), (len(sizes),) * 2)
-    meetings = meetings.tocsr().tocoo()  # adds up the meetings of each pair
-    pairs = np.array([meetings.row, meetings.col])
-    pairs = pairs[:, meetings.data >= 0.5 + 0.05 * sizes[pairs].min(axis=0)]
+    sizes = np.diff(shingles.indptr)
+    pairs = _likely_pairs(shingles)
     if not pairs.size:
         return pairs
+    pairs = np.where(sizes[pairs[0]] <= sizes[pairs[1]], pairs, pairs[::-1])
+    pairs = pairs[:, np.argsort(pairs[1])]  # so that few blocks need the same long text
+    n_texts = np.zeros(shingles.shape[1], dtype=np.int32)
+    np.add.at(n_texts, shingles.indices, np.int32(1))
 
-    shorter, longer = np.where(sizes[pairs[0]] <= sizes[pairs[1]], pairs, pairs[::-1])
-    shared = _shared_shingles(shingles, shorter, longer)
-    n_shared, weight = shared.getnnz(axis=1), shared @ weights
-    # The shingles of a much-copied text are not rare, so here only the commonest count for less.
-    lenient = np.minimum(1, max(RARE, len(sizes) / 10) / n_texts) ** 2
-    is_nearly_all = shared @ lenient >= np.maximum(8, 0.75 * (shingles @ lenient)[longer])
-    share, is_inside = weight / weighted_sizes[shorter], n_shared == sizes[shorter]
-    adds_stock_phrase = (sizes[longer] - n_shared >= 3) & (weighted_sizes[longer] - weight < 3)
-    is_copy = (
+    def weigh(rows: sparse.csr_matrix) -> np.ndarray:
+        """Return the number of shingles in each row, their weight, and a more lenient weight."""
+        owners, holders = rows.tocoo().row, n_texts[rows.indices]
+        weights = np.minimum(1, RARE / holders)
+        # The shingles of a much-copied text are not rare, so only the commonest count for less.
+        lenient = np.minimum(1, max(RARE, len(sizes) / 10) / holders) ** 2
+        return np.array([np.bincount(owners, w, rows.shape[0]) for w in (None, weights, lenient)])
+
+    totals, paired = np.zeros((3, len(sizes))), np.unique(pairs)
+    for block in blocks(sizes[paired]):
+        totals[:, paired[block]] = weigh(shingles[paired[block]])
+    copies = []
+    for block in blocks(sizes[pairs[0]] + sizes[pairs[1]] * (np.diff(pairs[1], prepend=-1) > 0)):
+        shorter, longer = pairs[:, block]
+        shared = weigh(_shared_shingles(shingles, shorter, longer))
+        copies.append(pairs[:, block][:, _is_copy(shared, totals[:, shorter], totals[:, longer])])
+    return np.hstack(copies)
+
+
+def _likely_pairs(shingles: sparse.csr_matrix) -> np.ndarray:
+    """Return the pairs of rows that are worth comparing, the earlier row first.
+
+    Comparing all pairs would take quadratic time. So each shingle of a text leads to the last text
+    before it with that shingle, and only texts that often meet in this way are compared.
+    """
+    sizes, found = np.diff(shingles.indptr), [np.empty((2, 0), dtype=np.int32)]
+    last_holder = np.full(shingles.shape[1], -1, dtype=np.int32)
+    for block in blocks(sizes):
+        held = shingles[block].tocoo()
+        cells = np.sort(held.col.astype(np.int64) << 32 | held.row + block.start)
+        columns, rows = cells >> 32, cells.astype(np.int32)
+        earlier = np.where(np.diff(columns, prepend=-1), last_holder[columns], np.roll(rows, 1))
+        np.maximum.at(last_holder, columns, rows)
+        meetings = (earlier.astype(np.int64) << 32 | rows)[earlier >= 0]
+        met, n_meetings = np.unique(meetings, return_counts=True)
+        pairs = np.array([met >> 32, met]).astype(np.int32)
+        found.append(pairs[:, n_meetings >= 0.5 + 0.05 * sizes[pairs].min(axis=0)])
+    return np.hstack(found)
+
+
+def _is_copy(shared: np.ndarray, shorter: np.ndarray, longer: np.ndarray) -> np.ndarray:
+    """Judge pairs by the number and the two weights of the shingles of both texts, and of each."""
+    n_shared, weight, lenient_weight = shared
+    n_shorter, shorter_weight, _ = shorter
+    n_longer, longer_weight, longer_lenient_weight = longer
+    is_nearly_all = lenient_weight >= np.maximum(8, 0.75 * longer_lenient_weight)
+    share, is_inside = weight / shorter_weight, n_shared == n_shorter
+    adds_stock_phrase = (n_longer - n_shared >= 3) & (longer_weight - weight < 3)
+    return (
         (is_inside & (weight >= 1) & adds_stock_phrase)  # a few words, under a common heading
         | (is_inside & (weight >= 4))  # six words or more, whole, inside another text
         | ((weight >= 5) & (share >= 0.6))  # the same text with another start or ending
         | ((weight >= 50) & (share >= 0.2))  # a long text, rewritten in part
         | is_nearly_all  # one of many near copies
-        | ((n_shared >= 40) & (sizes[longer] - n_shared <= 4))  # one of a corpus full of them
+        | ((n_shared >= 40) & (n_longer - n_shared <= 4))  # one of a corpus full of them
     )
-    return pairs[:, is_copy]
 
 
 def _shared_shingles(
     shingles: sparse.csr_matrix, shorter: np.ndarray, longer: np.ndarray
 ) -> sparse.csr_matrix:
     """Return a row per pair, with the shingles of its shorter text that its longer one has too."""
-    every, asked = shingles.tocoo(), shingles[shorter].tocoo()
+    distinct, place = np.unique(longer, return_inverse=True)
+    every, asked = shingles[distinct].tocoo(), shingles[shorter].tocoo()
     known = every.row.astype(np.int64) * shingles.shape[1] + every.col  # in ascending order
-    wanted = longer[asked.row].astype(np.int64) * shingles.shape[1] + asked.col
+    wanted = place[asked.row] * shingles.shape[1] + asked.col
     found = known[np.searchsorted(known, wanted) % len(known)] == wanted
     return sparse.csr_matrix((asked.data[found], (asked.row[found], asked.col[found])), asked.shape)

@@ -11,6 +11,28 @@ from typing import Any
 
 from topicbook.errors import InputError
 from topicbook.paths import cache_folder
+from topicbook.waits import Step, waiting
+
+
+@dataclasses.dataclass
+class ByteCount:
+    """Passes the progress of a download to a step. pooch calls it as it would call a bar."""
+
+    step: Step
+    name: str
+    total: int = 0  # which stays 0 if the server does not say
+
+    def update(self, n_bytes: int) -> None:
+        done = self.step.done + n_bytes
+        self.step.total, self.step.done = self.total, min(done, self.total or done)
+        whole = f" of {self.total / 1e6:,.1f}" if self.total else ""
+        self.step.label = f"Downloading {self.name}, {self.step.done / 1e6:,.1f}{whole} MB"
+
+    def reset(self) -> None:
+        self.step.done = 0
+
+    def close(self) -> None:
+        """Do nothing: the step clears its own line."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,8 +79,10 @@ class Source:
         target = cache_folder() / "corpora" / self.path
         target.parent.mkdir(parents=True, exist_ok=True)
         advice = f"Get {self.url} and save it as {target}, or as {self.path} in TOPICBOOK_DATA."
-        download: Any = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=30)
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        with (
+            waiting(f"Downloading {self.requirement or target.name}") as step,
+            tempfile.TemporaryDirectory(dir=target.parent) as scratch,
+        ):
             partial = Path(scratch, target.name)
             try:
                 if self.requirement:
@@ -66,6 +90,8 @@ class Source:
                     wheel = ["--only-binary", ":all:", self.requirement]
                     subprocess.run(pip + wheel, check=True, capture_output=True)
                 else:
+                    bar: Any = ByteCount(step, target.name)
+                    download = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**15, timeout=30)
                     download(self.url, str(partial), None)
             except (OSError, subprocess.CalledProcessError) as error:
                 raise InputError(f"Could not download {self.path}. {advice}") from error

@@ -4,7 +4,7 @@ import collections
 import hashlib
 import os
 import re
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from topicbook.corpus.references import export_kind
 from topicbook.corpus.tables import PLAIN
 from topicbook.corpus.versions import find_versions
 from topicbook.errors import InputError
+from topicbook.waits import progress
 
 
 def read_folder(
@@ -22,10 +23,9 @@ def read_folder(
 ) -> tuple[pd.DataFrame, str]:
     """Return a row for each text file, and one checksum of their names and contents."""
     files, left_out = _list_folder(folder)
-    limits.check_limit(len(files), limits.MAX_DOCUMENTS, "files")
     limits.check_limit(sum((folder / f).stat().st_size for f in files), limits.MAX_BYTES, "bytes")
     rows, digest, encodings = [], hashlib.sha256(), collections.defaultdict(list)
-    for file in files:
+    for file in progress(files, "Reading the files"):
         data = (folder / file).read_bytes()
         name = os.fsencode(file).decode(errors="replace")
         try:
@@ -96,19 +96,28 @@ def _groups_of_versions(paths: list[str], versions: list[list[int]], notes: list
     return [paths[first.get(row, row)] for row in range(len(paths))]
 
 
+def _is_file(entry: os.DirEntry) -> bool:
+    """Only a link needs a look at the disk, and one that leads in a circle is no file."""
+    return Path(entry).is_file() if entry.is_symlink() else entry.is_file()
+
+
 def _list_folder(folder: Path) -> tuple[list[str], list[str]]:
     """Return the relative paths of the text files, in natural order, and of everything else."""
-    files, others, pending = [], [], [folder]
+    files, others, pending = [], [], [""]
     while pending:
-        for path in pending.pop().iterdir():
-            hidden = path.name.startswith((".", "~$", "__MACOSX"))
-            ending = path.suffix.lower().rstrip("0123456789")  # "mail.12" has no real ending
-            if not hidden and path.is_dir() and not path.is_symlink():
-                pending.append(path)
-            elif not hidden and path.is_file() and ending in (*PLAIN, "."):
-                files.append(path.relative_to(folder).as_posix())
-            else:
-                others.append(path.relative_to(folder).as_posix())
+        inside = pending.pop()
+        with os.scandir(folder / inside) as entries:
+            for entry in entries:
+                hidden = entry.name.startswith((".", "~$", "__MACOSX"))
+                # "mail.12" has no real ending
+                ending = PurePath(entry.name).suffix.lower().rstrip("0123456789")
+                if not hidden and entry.is_dir(follow_symlinks=False):
+                    pending.append(f"{inside}{entry.name}/")
+                elif not hidden and ending in (*PLAIN, ".") and _is_file(entry):
+                    files.append(inside + entry.name)
+                else:
+                    others.append(inside + entry.name)
+    limits.check_limit(len(files), limits.MAX_DOCUMENTS, "files")
 
     def natural(file: str) -> tuple[list[int | str], str]:
         parts = re.split(r"(\d+)", file.casefold().replace("/", "\0"))

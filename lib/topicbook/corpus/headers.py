@@ -3,13 +3,16 @@
 import itertools
 import re
 import statistics
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from topicbook import limits
 from topicbook.corpus.columns import fold, listing
+from topicbook.corpus.storage import frame_of
 from topicbook.errors import InputError
 
+BATCH = 2_000  # rows that are held as lists at a time
 SAMPLE = 200  # rows that decide the delimiter and the header
 #: Words that mark a header, although they do not make their column the text.
 HEADINGS = {"answer", "answers", "comments", "description", "feedback", "question", "response"}
@@ -26,10 +29,21 @@ def header_number(header: int | str | None) -> int | None:
     return int(written.replace("none", "0")) if written else None
 
 
-def under_header(rows: Rows, header: int | None, names: set[str], notes: list[str]) -> pd.DataFrame:
-    """Return the table under row ``header``, counted from 1, or under the row that is found."""
-    filled = (n for n, row in enumerate(rows) if _count(row))
-    top = list(itertools.islice(filled, SAMPLE))
+def under_header(
+    every_row: Iterable[list[str]], most: int, header: int | None, names: set[str], notes: list[str]
+) -> pd.DataFrame:
+    """Return the table under row ``header``, counted from 1, or under the row that is found.
+
+    There are at ``most`` so many rows, and they can be iterated over more than once.
+    """
+    rows: Rows = []
+    top: list[int] = []  # the places of the first rows that are not blank
+    for row in every_row:
+        if len(top) < SAMPLE and _count(row):
+            top.append(len(rows))
+        rows.append(row)
+        if len(top) == SAMPLE and len(rows) >= (header or 0):
+            break
     if not top:
         return pd.DataFrame()
     if header and (header > len(rows) or not _count(rows[header - 1])):
@@ -54,7 +68,13 @@ def under_header(rows: Rows, header: int | None, names: set[str], notes: list[st
     if titles := [" ".join(row).strip() for row in rows[:n_titles] if _count(row)]:
         notes.append(f"Left out above the table: {listing(titles)}.")
     notes.append(taken + advice)
-    return _table(rows, header or n_titles, header - 1 if header else full, bool(header), notes)
+    start, model = header or n_titles, header - 1 if header else full
+    if most - start > limits.MAX_DOCUMENTS:  # to count rows is far quicker than to keep them
+        below = itertools.islice(every_row, start, None)
+        n_rows = sum(map(rows[model].__ne__, below)) if header else sum(1 for _ in below)
+        limits.check_limit(n_rows, limits.MAX_DOCUMENTS, "rows")
+    batches = _batches(every_row, start, rows[model], model + 1, bool(header), notes)
+    return frame_of(batches, rows[model] if header else [""] * len(rows[model]))
 
 
 def _count(row: list[str]) -> int:
@@ -101,24 +121,39 @@ def _is_sentence(cell: str) -> bool:
     return bool(long) and "?" not in cell
 
 
-def _table(rows: Rows, start: int, model: int, is_header: bool, notes: list[str]) -> pd.DataFrame:
-    """Return the rows from ``start`` on, each as wide as the row at ``model``."""
-    width = len(rows[model])
-    body, short = [], []
-    for number, row in enumerate(rows[start:], start + 1):
-        if _count(row[width:]):
-            raise InputError(
-                f"Row {number:,} has {len(row)} cells, but row {model + 1} has {width}: "
-                f"{listing(rows[model])}. Put quotes around cells that hold the separator, or "
-                "set header (--header) to the row of the column names."
-            )
-        if len(row) < width and _count(row):
-            short.append(number)
-        if not (is_header and row == rows[model]):
-            body.append(row if len(row) == width else (row + [""] * width)[:width])
-    limits.check_limit(len(body), limits.MAX_DOCUMENTS, "rows")
+def _batches(
+    rows: Iterable[list[str]],
+    start: int,
+    model: list[str],
+    model_number: int,
+    is_header: bool,
+    notes: list[str],
+) -> Iterator[Rows]:
+    """Iterate over batches of the rows from ``start`` on, each as wide as the row ``model``."""
+    width, short, repeats = len(model), [], 0
+    numbered = enumerate(itertools.islice(rows, start, None), start + 1)
+    batch: Rows = []
+    for number, row in numbered:
+        if len(row) != width:
+            if _count(row[width:]):
+                raise InputError(
+                    f"Row {number:,} has {len(row)} cells, but row {model_number} has {width}: "
+                    f"{listing(model)}. Put quotes around cells that hold the separator, or "
+                    "set header (--header) to the row of the column names."
+                )
+            if len(row) < width and _count(row):
+                short.append(number)
+            batch.append((row + [""] * width)[:width])
+        elif is_header and row == model:
+            repeats += 1
+        else:
+            batch.append(row)
+        if len(batch) == BATCH:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
     if short:
         notes.append(f"Rows with too few cells, taken as empty at the end: {listing(short)}.")
-    if repeats := len(rows) - start - len(body):
+    if repeats:
         notes.append(f"Repeats of the header left out: {repeats:,}.")
-    return pd.DataFrame(body, columns=rows[model] if is_header else [""] * width, dtype="str")

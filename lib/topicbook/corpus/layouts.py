@@ -15,8 +15,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 Loaded = tuple[pd.DataFrame, dict[str, Any]]
 
@@ -61,6 +59,8 @@ def thucnews(files: list[Path]) -> Loaded:
 
 def sparse_counts(files: list[Path]) -> Loaded:
     """Training and test counts, their labels, and the vocabulary."""
+    from scipy import sparse  # slow to import
+
     counts = sparse.vstack([sparse.load_npz(file) for file in files[:2]], format="csr")
     train, test, vocabulary = map(_lines, files[2:])
     split = ["train"] * len(train) + ["test"] * len(test)
@@ -106,6 +106,9 @@ def screening(files: list[Path], balanced: bool = False, stage: str = "label_inc
 
 def _author_groups(authors: Iterable[list[str]]) -> np.ndarray:
     """Number the groups of books that are connected by sharing any author."""
+    from scipy import sparse  # slow to import
+    from scipy.sparse.csgraph import connected_components
+
     names = pd.Series(list(authors)).explode()
     wrote = sparse.csr_matrix((np.ones(len(names)), (names.index, pd.factorize(names)[0])))
     return connected_components(wrote @ wrote.T, directed=False)[1]

@@ -5,17 +5,21 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from topicbook import limits
 from topicbook.corpus.base import Corpus
 from topicbook.corpus.columns import Column, Table, fold, listing
+from topicbook.corpus.decoding import Content, file_size, open_bytes
 from topicbook.corpus.folders import read_folder
 from topicbook.corpus.headers import header_number
 from topicbook.corpus.tables import read_table
 from topicbook.errors import InputError
+from topicbook.waits import waiting
 
 
+@waiting("Reading the corpus")
 def read_corpus(
     source: str | os.PathLike[str] | pd.DataFrame,
     *,
@@ -98,16 +102,16 @@ def read_corpus(
                 pattern = None if group is None else str(group)
                 frame, digest = read_folder(path, encoding, label != "", pattern, notes)
             else:
-                data = _read_file(path)
+                content = _content(path)
                 names = {fold(c) for c in (*(texts or expected), *roles.values()) if c}
-                raw = read_table(data, path.suffix.lower(), names, encoding, sheet, row, notes)
+                raw = read_table(content, path.suffix.lower(), names, encoding, sheet, row, notes)
                 if isinstance(raw, pd.Series):  # lines, which have no columns to expect
                     raw, expected = raw.to_frame("text"), []
                 table = _table(raw, notes, keep_blank=False)
                 frame = table.choose(texts, roles, expected)
-                digest = hashlib.sha256(data).hexdigest()
+                digest = _checksum(content)
             checksums = {name: f"sha256:{digest}"}
-        lengths = frame["text"].str.len()
+        lengths = np.fromiter(map(len, frame["text"]), dtype=int)
         if not lengths.any():
             raise InputError("Every text is empty.")
         longest = f"characters in document {lengths.argmax() + 1:,}"
@@ -127,11 +131,18 @@ def read_corpus(
     )
 
 
-def _read_file(path: Path) -> bytes:
-    limits.check_limit(path.stat().st_size, limits.MAX_BYTES, "bytes")
-    if not (data := path.read_bytes()):
+def _content(path: Path) -> Content:
+    """Return the path of a file that can be read again and again, or the bytes of a pipe."""
+    content = path if path.is_file() else path.read_bytes()
+    limits.check_limit(file_size(content), limits.MAX_BYTES, "bytes")
+    if not file_size(content):
         raise InputError("The file is empty.")
-    return data
+    return content
+
+
+def _checksum(content: Content) -> str:
+    with open_bytes(content) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _table(frame: pd.DataFrame, notes: list[str], keep_blank: bool = True) -> Table:

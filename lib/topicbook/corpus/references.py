@@ -7,10 +7,14 @@ one reader serves them. Every export gives a table that starts with the same col
 import collections
 import dataclasses
 import re
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from topicbook import limits
 from topicbook.corpus.columns import EXPORT_COLUMNS, listing
+from topicbook.corpus.decoding import Text
+from topicbook.corpus.storage import SHARED
 from topicbook.errors import InputError
 
 
@@ -111,6 +115,9 @@ OPENINGS = {
     "EndNote": r"%0 .*\s*\n%\S ",
     "BibTeX": r"[ \t]*@(?i:string|preamble|comment)\s*\{|[ \t]*@\w+\s*\{.*?,\s*[\w -]+=",
 }
+#: How a line starts that each record has once, by which the records of a huge file are counted.
+MARKS = {"RIS": "TY  -", "MEDLINE": "PMID-", "Web of Science": "PT ", "EndNote": "%0 "}
+MARKS |= {"BibTeX": "@"}
 ENDINGS = {".ris": "RIS", ".nbib": "MEDLINE", ".ciw": "Web of Science", ".enw": "EndNote"}
 ENDINGS |= {".bib": "BibTeX", ".bibtex": "BibTeX"}
 HEADING_LINES = 12  # the most lines that a database puts before the first record
@@ -131,63 +138,81 @@ def export_kind(text: str, heading_lines: int = HEADING_LINES) -> str | None:
     return None
 
 
-def read_export(text: str, kind: str, notes: list[str]) -> pd.DataFrame:
+def read_export(text: Text, kind: str, notes: list[str]) -> pd.DataFrame:
     """Return a row for each record. Fields with no named column keep their own tag as a name."""
     notes.append(f"Read as {kind} records.")
+    if text.n_lines > limits.MAX_DOCUMENTS:
+        n_records = sum(f"\n{piece}".count(f"\n{MARKS[kind]}") for piece in text.pieces())
+        limits.check_limit(n_records, limits.MAX_DOCUMENTS, "rows")
     if kind == "BibTeX":
         from topicbook.corpus.bibtex import read_entries  # its parsers are slow to import
 
-        records = read_entries(text)
+        records = read_entries(text.whole())
     else:
-        # Records that were copied from a web page have no-break spaces, or one space for two.
-        text = text.replace("\xa0", " ")
-        if kind == "RIS" and "TY  -" not in text:
-            text = re.sub(r"(?m)^([A-Z][A-Z0-9]) -", r"\1  -", text)
-        form = TAGGED[kind]
-        records = [_name_fields(fields, form) for fields in _tagged_records(text, form, notes)]
+        form, lines = TAGGED[kind], _tagged_lines(text, kind)
+        records = [_name_fields(fields, form) for fields in _tagged_records(lines, form, notes)]
     if not records:
         raise InputError(f"There are no {kind} records. Check the file's ending.")
-    frame = pd.DataFrame(records)
+    frame = pd.DataFrame(records, dtype=object)
     others = [name for name in frame if name not in EXPORT_COLUMNS]
-    return frame.reindex(columns=[*EXPORT_COLUMNS, *others]).astype("str").fillna("")
+    return frame.reindex(columns=[*EXPORT_COLUMNS, *others]).astype(SHARED).fillna("")
 
 
-def _tagged_records(text: str, form: Tagged, notes: list[str]) -> list[dict[str, list[str]]]:
-    """Return the values of each tag in each record, with wrapped lines joined."""
-    records: list[dict[str, list[list[str]]]] = []
-    unclosed: dict[int, int] = {}  # the first line of each record that has not ended
+def _tagged_lines(text: Text, kind: str) -> Iterator[str]:
+    """Records that were copied from a web page have no-break spaces, or one space for two."""
+    lacks_space = kind == "RIS" and not any(
+        "TY  -" in piece.replace("\xa0", " ") for piece in text.pieces()
+    )
+    for piece in text.pieces():
+        piece = piece.replace("\xa0", " ")
+        if lacks_space:
+            piece = re.sub(r"(?m)^([A-Z][A-Z0-9]) -", r"\1  -", piece)
+        yield from piece.removesuffix("\n").split("\n")
+
+
+def _tagged_records(
+    lines: Iterable[str], form: Tagged, notes: list[str]
+) -> Iterator[dict[str, list[str]]]:
+    """Iterate over the records: the values of each of their tags, with wrapped lines joined."""
+    record: dict[str, list[list[str]]] = {}
+    unclosed: list[int] = []  # the first line of each record that has not ended
     outside = []
     tag, starts_field = "", re.compile(form.line).match
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines, 1):
         field = starts_field(line)
         if not line.strip() or (field and field[1] in form.ignored):
             continue
         if field and field[1] == form.closer:
-            unclosed.pop(len(records), None)
+            if tag:
+                unclosed.pop()
             tag = ""
         elif field:
-            if not tag or (field[1] in form.openers and field[1] in records[-1]):
-                records.append(collections.defaultdict(list))
-                unclosed[len(records)] = number
+            if not tag or (field[1] in form.openers and field[1] in record):
+                if record:
+                    yield _unwrapped(record)
+                record = collections.defaultdict(list)
+                unclosed.append(number)
             tag = field[1]
-            records[-1][tag].append([field[2].strip()])
+            record[tag].append([field[2].strip()])
         elif not tag:
             outside.append(line.strip())
         elif tag in form.lists:
-            records[-1][tag].append([line.strip()])
+            record[tag].append([line.strip()])
         else:
-            records[-1][tag][-1].append(line.strip())
+            record[tag][-1].append(line.strip())
+    if record:
+        yield _unwrapped(record)
     if outside:
         notes.append(f"Left out between or above the records: {listing(outside, 3)}.")
     if form.closer and unclosed:
         notes.append(
             f"Records with no closing {form.closer}, which were read but may be cut short, "
-            f"start in these lines: {listing(unclosed.values())}."
+            f"start in these lines: {listing(unclosed)}."
         )
-    return [
-        {tag: [" ".join(lines).strip() for lines in values] for tag, values in record.items()}
-        for record in records
-    ]
+
+
+def _unwrapped(record: dict[str, list[list[str]]]) -> dict[str, list[str]]:
+    return {tag: [" ".join(lines).strip() for lines in values] for tag, values in record.items()}
 
 
 def _name_fields(fields: dict[str, list[str]], form: Tagged) -> dict[str, str]:

@@ -16,6 +16,7 @@ from topicbook.corpus.base import Corpus
 from topicbook.corpus.download import Source
 from topicbook.errors import unknown
 from topicbook.paths import PROJECT
+from topicbook.waits import waiting
 
 
 @functools.cache
@@ -36,6 +37,7 @@ def sources(*patterns: str) -> list[Source]:
     return [pinned[path] for pattern in patterns for path in fnmatch.filter(pinned, pattern)]
 
 
+@waiting("Loading the corpus")
 def load_corpus(name: str) -> Corpus:
     """Load a registered corpus, downloading it on first use. ``topicbook corpora`` lists them.
 

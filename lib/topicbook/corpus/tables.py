@@ -1,20 +1,18 @@
 """From the bytes of a file to a table with named columns. Choices made go into ``notes``."""
 
-import csv
-import io
 import itertools
 import json
 import re
-import statistics
-from collections.abc import Iterator
 
 import pandas as pd
-import python_calamine
 
+from topicbook import limits
 from topicbook.corpus.columns import BODIES, KNOWN_NAMES, as_string, fold, listing
-from topicbook.corpus.decoding import decode
+from topicbook.corpus.decoding import Content, Text, open_bytes
+from topicbook.corpus.delimited import read_delimited
 from topicbook.corpus.headers import SAMPLE, Rows, under_header
 from topicbook.corpus.references import ENDINGS, HEADING_LINES, export_kind, read_export
+from topicbook.corpus.storage import SHARED
 from topicbook.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -24,7 +22,7 @@ SUFFIXES = (*TABLES, *ENDINGS, *PLAIN)
 
 
 def read_table(
-    data: bytes,
+    content: Content,
     suffix: str,
     names: set[str],
     encoding: str | None,
@@ -37,39 +35,41 @@ def read_table(
     The column ``names`` that were asked for help to find the header.
     """
     names = KNOWN_NAMES | {name for name in names if name and not name.isdigit()}
-    if suffix not in SUFFIXES and not _is_export(data, encoding):
+    if suffix not in SUFFIXES and not _is_export(content, encoding):
         raise InputError(f"Cannot read {suffix} files. Use: {' '.join(SUFFIXES).strip()}.")
-    if suffix in WORKBOOKS or data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        return under_header(_sheet_rows(data, sheet, names, notes), header, names, notes)
+    with open_bytes(content) as file:
+        signature = file.read(4)
+    if suffix in WORKBOOKS or signature in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
+        rows = _sheet_rows(content, sheet, names, notes)
+        return under_header(rows, len(rows), header, names, notes)
     if sheet is not None:
         raise InputError("Only a workbook has sheets. Leave out sheet (--sheet).")
-    if suffix == ".parquet" or data.startswith(b"PAR1"):
+    if suffix == ".parquet" or signature == b"PAR1":
         _refuse_header(header, "Parquet")
-        try:
-            return pd.read_parquet(io.BytesIO(data), dtype_backend="pyarrow")
-        except (ValueError, OSError, TypeError, NotImplementedError):
-            raise InputError("Not a whole Parquet file. Check its ending, or save again.") from None
-    text, encoding = decode(data, encoding)
-    if encoding != "utf-8":
-        notes.append(f"Read as {encoding}; if letters look wrong, set encoding (--encoding).")
+        return _parquet_table(content)
+    text = Text(content, encoding)
+    if text.encoding != "utf-8":
+        notes.append(f"Read as {text.encoding}; if letters look wrong, set encoding (--encoding).")
     # A cell of a table may quote a record, so there a record counts only in the first line.
-    if kind := export_kind(text, 0 if suffix in TABLES else HEADING_LINES) or ENDINGS.get(suffix):
+    heading_lines = 0 if suffix in TABLES else HEADING_LINES
+    if kind := export_kind(text.start, heading_lines) or ENDINGS.get(suffix):
         _refuse_header(header, kind)
         return read_export(text, kind, notes)
-    if re.match(r"Scopus\s*\nEXPORT DATE", text):
+    if re.match(r"Scopus\s*\nEXPORT DATE", text.start):
         raise InputError("Scopus's plain text does not mark its fields. Export as CSV or RIS.")
-    if "json" in suffix or re.match(r'\s*(\[\s*)?\{\s*"', text):
+    if "json" in suffix or re.match(r'\s*(\[\s*)?\{\s*"', text.start):
         _refuse_header(header, "JSON")
-        return _json_table(text, notes)
+        return _json_table(text.whole(), notes)
     if suffix in PLAIN and not header and not _is_table(text, names):
         notes.append("Read as one text per line.")
-        return pd.Series(text.removesuffix("\n").split("\n"))
-    return under_header(_delimited_rows(text, names), header, names, notes)
+        limits.check_limit(text.n_lines, limits.MAX_DOCUMENTS, "rows")
+        return pd.Series([line.removesuffix("\n") for line in text.lines()] or [""], dtype=SHARED)
+    return read_delimited(text, header, names, notes)
 
 
-def _is_export(data: bytes, encoding: str | None) -> bool:
+def _is_export(content: Content, encoding: str | None) -> bool:
     try:
-        return export_kind(decode(data, encoding)[0]) is not None
+        return export_kind(Text(content, encoding).start) is not None
     except InputError:
         return False
 
@@ -79,67 +79,31 @@ def _refuse_header(header: int | None, kind: str) -> None:
         raise InputError(f"{kind} has no header row. Leave out header (--header).")
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(".*\n|.+", text))
-
-
-def _is_table(text: str, names: set[str]) -> bool:
+def _is_table(text: Text, names: set[str]) -> bool:
     """Tell whether a plain text file has tabs in most lines, or starts with column names."""
-    lines = [line.strip() for line in itertools.islice(_lines(text), SAMPLE) if line.strip()]
+    lines = [line.strip() for line in itertools.islice(text.lines(), SAMPLE) if line.strip()]
     first = {fold(cell) for line in lines[:1] for cell in re.split('[,;|"]', line)}
     return sum("\t" in line for line in lines) > 0.8 * len(lines) or len(first & names) > 1
 
 
-def _delimited_rows(text: str, names: set[str]) -> Rows:
-    def fit(form: tuple[str, str]) -> tuple[int, int]:
-        """Count the column names that a delimiter lays bare, then the rows of the usual width."""
-        delimiter, quote = form
-        reader = csv.reader(
-            _lines(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True
-        )
-        rows = [row for row in itertools.islice(reader, SAMPLE) if row] or [[]]
-        widths = [len(row) for row in rows]
-        usual = statistics.mode(widths)
-        named = len(names.intersection(map(fold, rows[0]))) if widths[0] > 1 else 0
-        alone = delimiter == "\0" and fold("".join(rows[0])) in names
-        return named or alone, widths.count(usual) if usual > 1 else 0
+def _parquet_table(content: Content) -> pd.DataFrame:
+    from pyarrow import parquet
 
-    text = re.sub(r"\Asep=.\n", "", text)  # a hint for Excel, which does not show it as a row
-    forms = [(mark, '"') for mark in "\0\t;,|"]  # NUL, which no text holds, stands for one column
-    for mark in ";,":  # single quotes count only where they enclose a cell that holds the delimiter
-        if re.search(f"(?m)(^|{mark})'[^'\n{mark}]*{mark}[^'\n]*'({mark}|$)", text[:1_000_000]):
-            forms.append((mark, "'"))
-    rows: Rows = []
-    former_limit = csv.field_size_limit(2**31 - 1)
+    with open_bytes(content) as file:
+        try:
+            if (n_rows := parquet.read_metadata(file).num_rows) <= limits.MAX_DOCUMENTS:
+                return pd.read_parquet(file, dtype_backend="pyarrow")
+        except (ValueError, OSError, TypeError, NotImplementedError):
+            raise InputError("Not a whole Parquet file. Check its ending, or save again.") from None
+    raise limits.too_many(n_rows, limits.MAX_DOCUMENTS, "rows")
+
+
+def _sheet_rows(content: Content, sheet: object, names: set[str], notes: list[str]) -> Rows:
+    import python_calamine
+
     try:
-        delimiter, quote = max(forms, key=fit)
-        reader = csv.reader(
-            _lines(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True
-        )
-        rows.extend(reader)
-        broken = False
-    except csv.Error:
-        broken = True
-    finally:
-        csv.field_size_limit(former_limit)
-    if delimiter == "\t" and (broken or len(rows) < reader.line_num):
-        # Tab-separated files are often written without quoting; then every line is a whole row.
-        unquoted = [line.split("\t") for line in text.removesuffix("\n").split("\n")]
-        filled = [row for row in unquoted if any(row)]
-        width = len(filled[0])  # Web of Science ends each row but the header with one more tab
-        if all(len(row) >= width and not any(row[width:]) for row in filled):
-            return unquoted
-    if broken:
-        raise InputError(
-            f"A quote in row {len(rows) + 1:,} is not closed at the end of its cell, or the file "
-            'is cut short. Close it, and write a quote inside a cell twice ("").'
-        )
-    return rows
-
-
-def _sheet_rows(data: bytes, sheet: object, names: set[str], notes: list[str]) -> Rows:
-    try:
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        with open_bytes(content) as file:
+            book = python_calamine.CalamineWorkbook.from_filelike(file)
         sheets = {n: book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names}
     except python_calamine.CalamineError:
         raise InputError(
@@ -162,6 +126,7 @@ def _sheet_rows(data: bytes, sheet: object, names: set[str], notes: list[str]) -
 
 def _json_table(text: str, notes: list[str]) -> pd.DataFrame:
     """Read JSON or JSON Lines: records, texts or columns. Inner objects give columns "a.b"."""
+    limits.check_limit(text.count("}\n{") + 1, limits.MAX_DOCUMENTS, "rows")  # of JSON Lines
     decoder, values, at = json.JSONDecoder(parse_int=str, strict=False), [], 0
     visible = re.compile(r"\S")
     try:
@@ -191,4 +156,7 @@ def _json_table(text: str, notes: list[str]) -> pd.DataFrame:
             data = [data]
     if not isinstance(data, list) or any(isinstance(item, list) for item in data):
         raise InputError('The JSON must be a list of texts, or of records such as {"text": "..."}.')
-    return pd.json_normalize([item if isinstance(item, dict) else {"text": item} for item in data])
+    limits.check_limit(len(data), limits.MAX_DOCUMENTS, "rows")
+    records = [item if isinstance(item, dict) else {"text": item} for item in data]
+    is_nested = any(dict in map(type, record.values()) for record in records)
+    return pd.json_normalize(records) if is_nested else pd.DataFrame(records)  # the latter is quick

@@ -4,8 +4,6 @@ import re
 import warnings
 from pathlib import Path
 
-from tqdm import tqdm
-
 from topicbook.course import feedback, lessons
 from topicbook.course.feedback import Marked
 from topicbook.course.grading import grade
@@ -14,6 +12,7 @@ from topicbook.errors import InputError
 from topicbook.extras import require
 from topicbook.report.tables import write_csv
 from topicbook.runs import notebooks
+from topicbook.waits import progress
 
 ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".gz", ".tgz"}
 N_HARDEST = 3
@@ -43,8 +42,10 @@ def mark(folder: Path, out: Path, timeout: int = 120) -> list[str]:
     out.parent.mkdir(parents=True, exist_ok=True)
 
     exercises = {name: lessons.exercise_names(name) for name in lessons.lesson_names()}
-    progress = tqdm(submissions, "Marking", leave=False, disable=None)
-    marked = [_mark_one(folder, submission, exercises, timeout) for submission in progress]
+    marked = [
+        _mark_one(folder, submission, exercises, timeout)
+        for submission in progress(submissions, "Marking")
+    ]
     marked += _without_a_notebook(folder, files, submissions)
     tell_apart([work.submission for work in marked])
     _choose_attempts(marked)
