@@ -30,6 +30,8 @@ BENCHMARKS = {
     "features": "own_times",
     "compilation": "own_times",
     "scale": "own_times",
+    "reading": "reading",
+    "csv_memory": "reading",
     "book": "own_times",
 }
 PEERS = ["topica", "tweetopic", "tomotopy", "gensim", "scikit-learn", "xgboost-cpu", "numba"]

@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import hashlib
 import http.server
@@ -6,9 +7,10 @@ import threading
 import pytest
 
 import topicbook as tb
-from topicbook.corpus import layouts
+from topicbook.corpus import download, layouts
 from topicbook.corpus.download import Source
 from topicbook.corpus.registry import entries, sources
+from topicbook.waits import Step
 
 CONTENT = b"hello\n"
 SHA256 = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"
@@ -32,6 +34,15 @@ def test_a_download_is_checked_and_kept(server, checksum, tmp_path):
     assert Source("x/a.txt", checksum, server).fetch().read_bytes() == CONTENT
     (tmp_path / "a.txt").unlink()
     assert Source("x/a.txt", checksum, server).fetch().read_bytes() == CONTENT
+
+
+def test_a_download_counts_its_bytes(server, tmp_path, monkeypatch):
+    (tmp_path / "a.txt").write_bytes(content := bytes(300_000))
+    step = Step("")
+    monkeypatch.setattr(download, "waiting", lambda label: contextlib.nullcontext(step))
+    Source("x/a.txt", f"sha256:{hashlib.sha256(content).hexdigest()}", server).fetch()
+    assert (step.done, step.total) == (300_000, 300_000)
+    assert step.label == "Downloading a.txt, 0.3 of 0.3 MB"
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from sklearn.model_selection import GroupKFold, cross_validate
 
 import topicbook as tb
 from topicbook.classification import evaluation, make_splits
+from topicbook.corpus import shingles
 from topicbook.corpus.copies import link_documents
 from topicbook.evaluation.folds import inner_folds
 
@@ -192,3 +193,10 @@ def test_a_folder_of_graded_readers_keeps_each_article_on_one_side(tmp_path):
     corpus = tb.read_corpus(tmp_path)
     assert accuracy(corpus) == 50
     assert accuracy(dataclasses.replace(corpus, groups=None)) < 35
+
+
+@pytest.mark.parametrize("block", [7, 1000])
+def test_near_copies_are_found_across_blocks(monkeypatch, block):
+    monkeypatch.setattr(shingles, "BLOCK", block)
+    texts = ["", "a", *TEXTS, *map(VARIANTS["copyright"], TEXTS)]
+    assert link_documents(texts).tolist() == [0, 1, *[*range(2, N + 2)] * 2]

@@ -5,12 +5,14 @@ import hashlib
 import json
 import subprocess
 import sys
+import tracemalloc
 
 import pandas as pd
 import pytest
 import reading
 
 from topicbook import limits
+from topicbook.corpus import decoding, headers, storage
 from topicbook.corpus.readers import read_corpus
 from topicbook.errors import InputError
 
@@ -251,12 +253,61 @@ def test_limits(tmp_path, monkeypatch, limit):
             read_corpus(source)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "text\n" + "a cat\n" * 3),
+        ("a.jsonl", '{"text": "a cat"}\n' * 3 + "never parsed"),
+        ("a.json", '["a cat", "a dog", "a hen"]'),
+        ("a.ris", "TY  - JOUR\nTI  - A cat\nER  - \n" * 3),
+        ("a.bib", "@article{a,\ntitle={A cat}}\n" * 2 + "@article{never parsed"),
+        ("a.parquet", pd.DataFrame({"text": ["a cat"] * 3}).to_parquet()),
+    ],
+    ids=lambda value: value if len(value) < 10 else "",
+)
+def test_each_reader_counts_documents_against_the_limit(read, monkeypatch, name, content):
+    monkeypatch.setattr(limits, "MAX_DOCUMENTS", 2)
+    with pytest.raises(InputError, match="Found 3 rows; the limit is 2"):
+        read(content, name)
+
+
+def test_lines_in_a_cell_and_repeated_headers_do_not_count_against_the_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_DOCUMENTS", 2)
+    assert read('text,id\n"a\nb\nc",1\ntext,id\nd,2\n').texts == ["a\nb\nc", "d"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])
+def test_a_file_is_the_same_in_pieces_of_any_size(read, monkeypatch, encoding):
+    for module, size in [(decoding, "PIECE"), (headers, "BATCH"), (storage, "SLICE")]:
+        monkeypatch.setattr(module, size, 3)
+    texts = [f'Кошка номер {n} сказала "мяу",\nи ушла спать на тёплую печку' for n in range(20)]
+    table = pd.DataFrame({"id": range(20), "text": texts, "label": ["кот ", "пёс"] * 10})
+    corpus = read(table.to_csv(index=False).replace("\n", "\r\n").encode(encoding))
+    assert (corpus.texts, corpus.classes) == (texts, ["кот", "пёс"])
+    assert corpus.columns.to_dict("list") == table.astype(str).to_dict("list")
+
+
+def test_a_large_csv_is_in_memory_once(tmp_path):
+    file = tmp_path / "a.csv"
+    file.write_text("text,label\n" + "".join(f"{'word ' * 400}{n},a\n" for n in range(10_000)))
+    tracemalloc.start()
+    try:
+        corpus = read_corpus(file)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 1.5 * file.stat().st_size
+    assert corpus.texts[-1] is corpus.columns["text"].iloc[-1]
+
+
 def test_a_long_cell(read):
     before = csv.field_size_limit()
     assert len(read("text,label\n" + "word " * 100_000 + ",a\n").texts[0]) == 499_999
     assert csv.field_size_limit() == before
 
 
-def test_reading_does_not_load_scikit_learn():
-    code = "import sys, topicbook.corpus.readers; sys.exit('sklearn' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_importing_the_readers_loads_no_slow_package():
+    slow = {"sklearn", "scipy", "chardet", "pooch", "dateparser", "bibtexparser", "python_calamine"}
+    code = "import sys, topicbook.corpus.readers, topicbook.corpus.registry; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+    assert not slow.intersection(loaded.stdout.decode().split())

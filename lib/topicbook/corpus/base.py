@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from topicbook.corpus.storage import release_unused, strings
 from topicbook.errors import InputError
 from topicbook.waits import waiting
 
@@ -88,18 +89,18 @@ class Corpus:
         """
         if "id" not in frame:
             frame = frame.assign(id=np.arange(1, len(frame) + 1))
-        fields = {"id": "ids", "label": "labels", "group": "groups", "split": "split"}
-        for column in fields.keys() & set(frame.columns):
-            cells = frame[column].astype("str")
-            if column == "id":
-                attributes["ids"] = cells.to_numpy(object, na_value=None)
-            else:  # the documents of a class share one string
-                numbers, names = cells.factorize()
-                attributes[fields[column]] = np.array([*names, None], dtype=object)[numbers]
+        fields = {"label": "labels", "group": "groups", "split": "split"}
+        for column, field in fields.items():
+            if column in frame:  # the documents of a class share one string
+                numbers, names = frame[column].astype("str").factorize()
+                attributes[field] = np.array([*names, None], dtype=object)[numbers]
+                del numbers
+        release_unused()
+        ids = np.fromiter(strings(frame["id"].astype("str")), dtype=object, count=len(frame))
+        ids[frame["id"].isna()] = None
         texts = frame["text"] if frame["text"].dtype == "string" else frame["text"].astype("str")
-        return cls(
-            name, texts=(texts.fillna("") if texts.hasnans else texts).tolist(), **attributes
-        )
+        texts = texts.fillna("") if texts.hasnans else texts
+        return cls(name, texts=texts.tolist(), **attributes | {"ids": ids})
 
     def __len__(self) -> int:
         return len(self.ids)

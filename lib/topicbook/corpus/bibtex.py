@@ -21,7 +21,7 @@ MARKUP = re.compile(
     re.VERBOSE,
 )
 #: A short formula such as $_2$. Two prices in one sentence are not one.
-FORMULA = re.compile(r"(?<!\\)\$(?=[^$\s]{0,40}[\\^_])([^$]{1,80})\$")
+FORMULA = re.compile(r"\$(?<!\\\$)(?=[^$\s]{0,40}[\\^_])([^$]{1,80})\$")
 #: Signs that reference managers write and pylatexenc does not know.
 SIGNS = {r"\textless": "<", r"\textgreater": ">", r"\textbar": "|", r"\textquotesingle": "'"}
 
@@ -79,7 +79,7 @@ def plain_text(latex: str) -> str:
     """
     text = FORMULA.sub(lambda formula: "{" + re.sub("[_^]", "", formula[1]) + "}", latex)
     text = MARKUP.sub(lambda markup: _convert(markup[0]), text)
-    text = re.sub(r"(?<=\S)~(?=\w)", " ", text)
+    text = re.sub(r"~(?<=\S~)(?=\w)", " ", text)
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 

@@ -9,7 +9,14 @@ from typing import Any
 import pandas as pd
 
 from topicbook.corpus.labels import check_labels
-from topicbook.corpus.storage import SHARED, stripped
+from topicbook.corpus.storage import (
+    SHARED,
+    column_of,
+    has_repeats,
+    release_unused,
+    strings,
+    stripped,
+)
 from topicbook.errors import InputError
 
 Column = str | int
@@ -55,6 +62,8 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 def as_string(value: Any) -> str:
     """Return a cell as a CSV file would hold it: "" if missing, and 1.0 as "1"."""
     if isinstance(value, str | bytes):  # half an emoji, as JSON can hold, is not valid UTF-8
+        if type(value) is str and value.isascii():
+            return value
         data = value.encode(errors="replace") if isinstance(value, str) else value
         return data.decode(errors="replace")
     if pd.isna(value) is True:
@@ -78,7 +87,7 @@ class Table:
                 values = cells.tolist()
                 if any(map(pd.api.types.is_list_like, values)):
                     self.nested.add(n)
-                cells = pd.Series(map(as_string, values), dtype="str")
+                cells = column_of(list(map(as_string, values)))
             cells = cells if cells.dtype == SHARED else cells.astype("str")
             written[n] = cells.fillna("") if cells.hasnans else cells
         self.written = pd.DataFrame(written, copy=False)
@@ -109,7 +118,7 @@ class Table:
             parts = self._guess_text({*named.values()})
         self.text_columns = tuple(_distinct(self.names)[n] for n in parts)
         self.notes.append(f"Text from column{'s' * (len(parts) > 1)} {self._list(parts)}.")
-        chosen, used = {"text": _joined([self.cells[n] for n in parts])}, {*parts, *named.values()}
+        chosen, used = {}, {*parts, *named.values()}
         for role in ROLES:
             column = self._guess(role, used) if roles[role] is None else named.get(role)
             if column is None:
@@ -130,7 +139,8 @@ class Table:
                 self.notes.append(f"{cause} It is not used.")
         if unused := [n for n in self.cells if n not in used and self.cells[n].ne("").any()]:
             self.notes.append(f"Columns not used: {self._list(unused)}.")
-        return pd.DataFrame(chosen, copy=False)
+        release_unused()
+        return pd.DataFrame({"text": _joined([self.cells[n] for n in parts])} | chosen, copy=False)
 
     def _find(self, name: Column, role: str) -> int:
         found = [n for n, own in enumerate(self.names) if own == str(name)] or self._called(name)
@@ -230,7 +240,7 @@ def _joined(parts: list[pd.Series]) -> pd.Series:
     ]
     if len(parts) == 1:
         return parts[0]
-    rows = zip(*parts, strict=True)
+    rows = zip(*map(strings, parts), strict=True)
     return pd.Series(["\n".join(filter(None, row)) for row in rows], dtype=SHARED)
 
 
@@ -269,7 +279,7 @@ def clean(role: str, cells: pd.Series, notes: list[str]) -> pd.Series:
             raise InputError(f"it holds {listing(cells[split.isna()].unique(), 3)}, not train/test")
         return split
     if role == "id":
-        if cells.duplicated().any():
+        if has_repeats(cells):
             raise InputError(f"it repeats {listing(cells[cells.duplicated()].unique(), 3)}")
         return cells
     if cells[~empty].str.fullmatch(r"-?\d+\.0").all():  # pandas writes integers with gaps so

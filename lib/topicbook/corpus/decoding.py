@@ -10,7 +10,8 @@ from typing import BinaryIO
 
 from topicbook.errors import InputError
 
-PIECE = 1_000_000  # bytes or characters that are read at a time
+START = 1_000_000  # characters by which the kind of a file is told
+PIECE = 50_000  # bytes or characters that are read at a time
 NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
 ADVICE = "set encoding (--encoding) to the one it was saved in, such as cp1250"
 
@@ -18,7 +19,7 @@ ADVICE = "set encoding (--encoding) to the one it was saved in, such as cp1250"
 Content = Path | bytes
 
 
-def open_bytes(content: Content) -> BinaryIO:
+def open_bytes(content: Content) -> io.BytesIO | io.BufferedReader:
     """Return a new stream of the bytes, from the start."""
     return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
 
@@ -31,7 +32,7 @@ class Text:
     encoding : str
         The encoding that was given or found. The whole file is known to be readable in it.
     start : str
-        The first piece.
+        The first ``START`` characters, or a few more.
     n_lines : int
         The number of lines.
     """
@@ -44,7 +45,8 @@ class Text:
             for piece in self.pieces():
                 if "\0" in piece and not nul_line:
                     nul_line = self.n_lines + piece.count("\n", 0, piece.index("\0")) + 1
-                self.start = self.start or piece
+                if len(self.start) < START:
+                    self.start += piece
                 self.n_lines += piece.count("\n")
         except LookupError:
             raise InputError(
@@ -85,7 +87,7 @@ def _with_byte_order(encoding: str, file: BinaryIO) -> str:
     """Python streams "utf-16" and "utf-32" only after a mark. Without one, take Windows's."""
     name, first = codecs.lookup(encoding).name, file.read(4)
     file.seek(0)
-    is_marked = codecs.BOM_LE in first or codecs.BOM_BE in first
+    is_marked = first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
     return f"{name}-le" if name in ("utf-16", "utf-32") and not is_marked else encoding
 
 

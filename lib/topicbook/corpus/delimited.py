@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from topicbook.corpus.columns import fold
-from topicbook.corpus.decoding import Text
+from topicbook.corpus.decoding import START, Text
 from topicbook.corpus.headers import SAMPLE, under_header
 from topicbook.errors import InputError
 
@@ -41,12 +41,13 @@ class DelimitedRows:
     def __init__(self, text: Text, names: set[str]) -> None:
         self.text = text
         forms = [(mark, '"') for mark in "\0\t;,|"]  # NUL, which no text holds, is for one column
-        top = HINT.sub("", text.start)[:1_000_000]
+        top = HINT.sub("", text.start)[:START]
         for mark in ";,":  # single quotes count only around a cell that holds the delimiter
             cell = f"'[^'\n{mark}]*{mark}[^'\n]*'({mark}|$)"
             if re.search(f"(?m){cell}", top) and re.search(f"(?m)(^|{mark}){cell}", top):
                 forms.append((mark, "'"))
-        self.form = max(forms, key=lambda form: self._fit(form, names))
+        trials = dict(zip(forms, itertools.tee(self._lines(), len(forms)), strict=True))
+        self.form = max(forms, key=lambda form: _fit(trials[form], form, names))
         # Tab-separated files are often written without quoting; then every line is a whole row.
         self.is_unquoted = (
             self.form[0] == "\t" and self._has_open_quotes() and self._lines_are_rows()
@@ -74,16 +75,6 @@ class DelimitedRows:
     def _lines(self) -> Iterator[str]:
         return itertools.islice(self.text.lines(), 1 if HINT.match(self.text.start) else 0, None)
 
-    def _fit(self, form: tuple[str, str], names: set[str]) -> tuple[int, int]:
-        """Count the column names that a delimiter lays bare, then the rows of the usual width."""
-        rows = [row for row in itertools.islice(_reader(self._lines(), form), SAMPLE) if row]
-        rows = rows or [[]]
-        widths = [len(row) for row in rows]
-        usual = statistics.mode(widths)
-        named = len(names.intersection(map(fold, rows[0]))) if widths[0] > 1 else 0
-        alone = form[0] == "\0" and fold("".join(rows[0])) in names
-        return named or alone, widths.count(usual) if usual > 1 else 0
-
     def _has_open_quotes(self) -> bool:
         """Tell whether any line has a quote that is not closed at the end of a cell in it."""
         reader = _reader((line for line in self._lines() if '"' in line), self.form, strict=True)
@@ -98,6 +89,16 @@ class DelimitedRows:
 
     def _split_at_tabs(self) -> Iterator[list[str]]:
         return (line.removesuffix("\n").split("\t") for line in self._lines())
+
+
+def _fit(lines: Iterable[str], form: tuple[str, str], names: set[str]) -> tuple[int, int]:
+    """Count the column names that a delimiter lays bare, then the rows of the usual width."""
+    rows = [row for row in itertools.islice(_reader(lines, form), SAMPLE) if row] or [[]]
+    widths = [len(row) for row in rows]
+    usual = statistics.mode(widths)
+    named = len(names.intersection(map(fold, rows[0]))) if widths[0] > 1 else 0
+    alone = form[0] == "\0" and fold("".join(rows[0])) in names
+    return named or alone, widths.count(usual) if usual > 1 else 0
 
 
 def _reader(lines: Iterable[str], form: tuple[str, str], strict: bool = False) -> Any:

@@ -12,6 +12,7 @@ from topicbook import limits
 from topicbook.corpus.columns import clean, listing
 from topicbook.corpus.decoding import decode
 from topicbook.corpus.references import export_kind
+from topicbook.corpus.storage import SHARED
 from topicbook.corpus.tables import PLAIN
 from topicbook.corpus.versions import find_versions
 from topicbook.errors import InputError
@@ -53,7 +54,8 @@ def read_folder(
     notes += [
         f"Read as {e}: {listing(found, 5)}." for e, found in encodings.items() if e != "utf-8"
     ]
-    frame = pd.DataFrame(rows, columns=["id", "text", "label"])
+    frame = pd.DataFrame(rows, columns=["id", "text", "label"], dtype=SHARED)
+    frame = frame.astype({"id": "str", "label": "str"})
     if group:
         frame["group"] = _groups_by_pattern(frame["id"].tolist(), group, notes)
     elif group is None and (versions := find_versions(frame)):

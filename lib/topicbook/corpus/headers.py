@@ -12,7 +12,8 @@ from topicbook.corpus.columns import fold, listing
 from topicbook.corpus.storage import frame_of
 from topicbook.errors import InputError
 
-BATCH = 2_000  # rows that are held as lists at a time
+BATCH = 1_000  # rows that are held as lists at a time
+LONGEST_NAME = 100_000  # characters in a cell that may still be the name of a column
 SAMPLE = 200  # rows that decide the delimiter and the header
 #: Words that mark a header, although they do not make their column the text.
 HEADINGS = {"answer", "answers", "comments", "description", "feedback", "question", "response"}
@@ -85,7 +86,7 @@ def _count(row: list[str]) -> int:
 def _named_row(rows: Rows, top: list[int], names: set[str]) -> int:
     """Return the number, from 1, of the first row that holds known column names, or else 0."""
     for rank, n in enumerate(top[:20]):
-        known = {cell for cell in rows[n] if fold(cell) in names}
+        known = {cell for cell in rows[n] if len(cell) < LONGEST_NAME and fold(cell) in names}
         # One name may be a class or a text. It must not recur, and only titles may be above it.
         recurs = any(known.intersection(rows[m]) for m in top if rows[m] != rows[n])
         under_titles = all(_count(rows[m]) < max(_count(rows[n]), 2) for m in top[:rank])

@@ -14,6 +14,7 @@ from topicbook.corpus.columns import Column, Table, fold, listing
 from topicbook.corpus.decoding import Content, file_size, open_bytes
 from topicbook.corpus.folders import read_folder
 from topicbook.corpus.headers import header_number
+from topicbook.corpus.storage import strings
 from topicbook.corpus.tables import read_table
 from topicbook.errors import InputError
 from topicbook.waits import waiting
@@ -111,11 +112,7 @@ def read_corpus(
                 frame = table.choose(texts, roles, expected)
                 digest = _checksum(content)
             checksums = {name: f"sha256:{digest}"}
-        lengths = np.fromiter(map(len, frame["text"]), dtype=int)
-        if not lengths.any():
-            raise InputError("Every text is empty.")
-        longest = f"characters in document {lengths.argmax() + 1:,}"
-        limits.check_limit(lengths.max(), limits.MAX_CHARACTERS, longest, "Cut it into parts.")
+        _check_lengths(frame["text"])
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     except OSError as error:
@@ -138,6 +135,14 @@ def _content(path: Path) -> Content:
     if not file_size(content):
         raise InputError("The file is empty.")
     return content
+
+
+def _check_lengths(texts: pd.Series) -> None:
+    lengths = np.fromiter(map(len, strings(texts)), dtype=int, count=len(texts))
+    if not lengths.any():
+        raise InputError("Every text is empty.")
+    longest = f"characters in document {lengths.argmax() + 1:,}"
+    limits.check_limit(lengths.max(), limits.MAX_CHARACTERS, longest, "Cut it into parts.")
 
 
 def _checksum(content: Content) -> str:
