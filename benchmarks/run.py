@@ -35,6 +35,8 @@ BENCHMARKS = {
     "growth": "commands",
     "book": "commands",
     "install": "commands",
+    "reading": "reading",
+    "csv_memory": "reading",
 }
 PEERS = ["topica", "tweetopic", "tomotopy", "gensim", "scikit-learn", "xgboost-cpu", "numba"]
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
 
-from topicbook.corpus.copies import exact_copies, link_documents
+from topicbook.corpus.storage import release_unused, strings
 from topicbook.errors import InputError
+from topicbook.waits import waiting
+
+if TYPE_CHECKING:  # scipy is slow to import, and to read a corpus does not need it
+    from scipy import sparse
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
@@ -86,10 +89,18 @@ class Corpus:
         """
         if "id" not in frame:
             frame = frame.assign(id=np.arange(1, len(frame) + 1))
-        fields = {"id": "ids", "label": "labels", "group": "groups", "split": "split"}
-        for column in fields.keys() & set(frame.columns):
-            attributes[fields[column]] = frame[column].astype("str").to_numpy(object, na_value=None)
-        return cls(name, texts=frame["text"].astype("str").fillna("").tolist(), **attributes)
+        fields = {"label": "labels", "group": "groups", "split": "split"}
+        for column, field in fields.items():
+            if column in frame:  # the documents of a class share one string
+                numbers, names = frame[column].astype("str").factorize()
+                attributes[field] = np.array([*names, None], dtype=object)[numbers]
+                del numbers
+        release_unused()
+        ids = np.fromiter(strings(frame["id"].astype("str")), dtype=object, count=len(frame))
+        ids[frame["id"].isna()] = None
+        texts = frame["text"] if frame["text"].dtype == "string" else frame["text"].astype("str")
+        texts = texts.fillna("") if texts.hasnans else texts
+        return cls(name, texts=texts.tolist(), **attributes | {"ids": ids})
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -169,24 +180,32 @@ class Corpus:
     @functools.cached_property
     def linked(self) -> np.ndarray:
         """A number per document, shared by those of one group and by copies and near copies."""
+        from topicbook.corpus.copies import link_documents
+
         return link_documents(self.documents, self.groups)
 
     def fingerprints(self) -> list[int | None]:
         """Return a number that exact copies of a document share. An empty document has None."""
+        from topicbook.corpus.copies import exact_copies
+
         return [None if number < 0 else number for number in exact_copies(self.documents).tolist()]
 
+    @waiting("Looking for near copies")
     def summary(self) -> dict[str, int]:
         """Count documents and classes, and the rows that are empty, copied or unlabelled.
 
         A text that occurs three times counts as two repeats. Near copies are counted likewise.
         """
-        filled = [number for number in self.fingerprints() if number is not None]
-        n_repeated = len(filled) - len(set(filled))
+        from topicbook.corpus.copies import exact_copies, link_documents
+
         copies = self.linked if self.groups is None else link_documents(self.documents)
+        numbers = exact_copies(self.documents)
+        n_filled = int((numbers >= 0).sum())
+        n_repeated = n_filled - int(numbers.max(initial=-1) + 1)
         figures = {
             "documents": len(self),
             "classes": len(self.classes),
-            "empty texts": len(self) - len(filled),
+            "empty texts": len(self) - n_filled,
             "repeated texts": n_repeated,
             "near copies": len(self) - len(np.unique(copies)) - n_repeated,
         }
