@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import hashlib
 import inspect
 import io
 import os
@@ -15,7 +14,8 @@ from typing import Any
 import joblib
 import numpy as np
 
-from topicbook.paths import PACKAGE, cache_folder, names_a_file, writing
+from topicbook import disk
+from topicbook.paths import PACKAGE, names_a_file
 
 #: The packages that a fit can call. The others only show results, or execute notebooks.
 COMPUTING = (
@@ -104,29 +104,19 @@ def _installed_packages() -> str:
 
 def load(entry: str) -> Any:
     """Return the value stored under a key, or ``None`` if it is missing or damaged."""
-    try:
-        content = (_folder() / entry).read_bytes()
-    except OSError:
+    file = disk.folder("fits") / entry
+    content = disk.read_fit(file)
+    if content is None:
         return None
-    if content[:32] != _checksum(entry, content[32:]):
-        return None
+    disk.mark_used(file)
     loaded.add(entry)
-    return pickle.loads(content[32:])
+    return pickle.loads(content)
 
 
 def store(entry: str, value: Any) -> None:
     """Store a value behind its checksum. A full disk loses only time."""
     content = pickle.dumps(value)
     with contextlib.suppress(OSError):
-        _folder().mkdir(parents=True, exist_ok=True)
-        with writing(_folder() / entry) as file:
-            file.write_bytes(_checksum(entry, content) + content)
+        disk.write_fit(disk.folder("fits") / entry, content)
         stored.add(entry)
-
-
-def _checksum(entry: str, content: bytes) -> bytes:
-    return hashlib.sha256(entry.encode() + content).digest()
-
-
-def _folder() -> Path:
-    return Path(os.environ.get("TOPICBOOK_FITS") or cache_folder() / "fits")
+    disk.prune_if_due()

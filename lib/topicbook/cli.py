@@ -135,6 +135,24 @@ def corpora() -> None:
         click.echo(textwrap.indent(f"{textwrap.fill(about, 96)}\n{entry.source}", "    "))
 
 
+@topicbook.group(invoke_without_command=True)
+def cache() -> None:
+    """Show the place, size and limit of each cache, or clear them."""
+    from topicbook import disk
+
+    if not click.get_current_context().invoked_subcommand:
+        _echo(disk.describe())
+
+
+@cache.command()
+@click.argument("names", nargs=-1, type=click.Choice(["fits", "embeddings"]))
+def clear(names: tuple[str, ...]) -> None:
+    """Delete the cached fits and embeddings, or only those named. Corpora are kept."""
+    from topicbook import disk
+
+    _echo([disk.clear(name) for name in names or disk.FILE_NAMES])
+
+
 @topicbook.command()
 @click.argument("source", type=PATH)
 @reading_options

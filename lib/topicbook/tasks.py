@@ -87,13 +87,18 @@ def use_scheduler(address: str) -> None:
     parallel_config("dask", client=client)
 
 
+def dask_client() -> Any:
+    """Return the Dask client to which joblib sends this thread's tasks, or ``None``."""
+    return getattr(get_active_backend()[0], "client", None)
+
+
 def _send_to_workers(shared: tuple, tasks: list[tuple]) -> list[tuple]:
     """Return each call's arguments. On Dask they are futures, so that a worker receives each once.
 
     joblib would scatter the large ones, but scattered data is lost with the worker that holds it.
     """
     calls = [(*shared, *task) for task in tasks]
-    client = getattr(get_active_backend()[0], "client", None)
+    client = dask_client()
     if client is None or effective_n_jobs() == 1:  # joblib then makes the calls itself, right here
         return calls
     distinct = {id(value): value for call in calls for value in call}

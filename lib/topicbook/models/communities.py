@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from topicbook.models.neighbours import Vectors, membership
+from topicbook.tasks import run_tasks
 
 #: The higher Leiden's resolution, the smaller its communities.
 RESOLUTION = 16
@@ -160,12 +161,18 @@ class Hierarchy:
 
         Returns the rows that each repeat drew, and the labels that it gave them.
         """
-        found, n = [], len(self.vectors)
-        for seed in seeds:
-            rows = np.sort(np.random.default_rng(seed).permutation(n)[: round(0.75 * n)])
-            part = Hierarchy(self.vectors[rows], self.graph[rows][:, rows], seed)
-            found.append((rows, part.labels(min(k, part.most))))
-        return found
+        tasks, shared = [(k, seed) for seed in seeds], (self.vectors, self.graph)
+        # They are too quick to be worth new processes, but a Dask cluster has its workers ready.
+        return run_tasks(_repeat, tasks, shared=shared, label="Repeats", n_jobs=1, cached=False)
+
+
+def _repeat(
+    vectors: Vectors, graph: sparse.csr_matrix, k: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    n = len(vectors)
+    rows = np.sort(np.random.default_rng(seed).permutation(n)[: round(0.75 * n)])
+    part = Hierarchy(vectors[rows], graph[rows][:, rows], seed)
+    return rows, part.labels(min(k, part.most))
 
 
 def stability(

@@ -1,38 +1,38 @@
 """Sentence embeddings (Reimers and Gurevych 2019), computed once for each text and model."""
 
-import contextlib
 import functools
-import hashlib
 import os
-import sqlite3
-from collections.abc import Iterable
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
-from filelock import FileLock
 
+from topicbook import disk
 from topicbook.errors import InputError
-from topicbook.extras import quiet, require
-from topicbook.paths import cache_folder
+from topicbook.tasks import dask_client
+from topicbook.text import vector_cache
 from topicbook.text.light_encoder import ENGLISH_MINILM, LightEncoder
+from topicbook.text.multilingual_encoder import MULTILINGUAL_MINILM, MultilingualEncoder
 from topicbook.text.tokens import as_texts
-from topicbook.waits import progress
+from topicbook.text.torch_encoder import TorchEncoder, has_gpu
+from topicbook.text.vector_cache import Record
+from topicbook.waits import progress, waiting
 
-MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 #: Texts embedded between two writes to the cache, so that an interrupted run resumes.
 CHUNK = 128
-#: A damaged file can also make the text of SQLite's error message undecodable.
-DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
-#: The text on which a model's half precision is compared with its full precision.
-PROBE = "The committee met on Tuesday. Дети читают сказки. Die Straße ist leer. 今天下雨。"
+#: The threads of one process share one copy of a model.
+_loading = threading.Lock()
 
 
 def embed(texts: Any, model: str | os.PathLike = MULTILINGUAL_MINILM) -> np.ndarray:
     """Return one vector for each text, as float32 of shape (n_texts, n_dimensions).
 
     Vectors are kept on disk text by text. Any selection of texts seen before, in any order, is
-    read back without loading the model or torch.
+    read back without loading the model or torch. Under joblib's Dask backend, the workers embed.
 
     Parameters
     ----------
@@ -52,136 +52,74 @@ def count_cut(texts: Any, model: str | os.PathLike = MULTILINGUAL_MINILM) -> int
     return sum(cut for _, cut in _records(texts, model))
 
 
-def _records(texts: Any, model: str | os.PathLike) -> list[tuple[bytes, int]]:
+def _records(texts: Any, model: str | os.PathLike) -> list[Record]:
     """Return each text's vector and whether it was cut, embedding those not yet in the cache."""
     if not isinstance(model, str | os.PathLike) or not os.fspath(model):
         raise InputError(f"The embedding model must be a hub name or a folder, not {model!r}.")
     texts, name = [text.encode(errors="replace").decode() for text in as_texts(texts)], str(model)
-    file = cache_folder() / "embeddings" / f"{_identity(name)}.v2.sqlite"
+    file = vector_cache.file_of(name)
     file.parent.mkdir(parents=True, exist_ok=True)
-    found = _read(file, texts)
-    if len(found) < len(set(texts)):
-        # A second process waits here, and then finds the work done.
-        with FileLock(file.with_suffix(".lock")):
-            found = _read(file, texts)
-            missing = [text for text in dict.fromkeys(texts) if text not in found]
-            label = f"Embedding {len(missing):,} texts, {CHUNK} at a step"
-            for start in progress(range(0, len(missing), CHUNK), label):
-                chunk = missing[start : start + CHUNK]
-                records = dict(zip(chunk, _encode(_load(name, file.stem), chunk), strict=True))
-                _write(file, records)
-                found |= records
+    with waiting(f"Embedding {len(texts):,} texts"):
+        found = vector_cache.read(file, texts)
+        if len(found) < len(set(texts)):
+            disk.prune_if_due()
+            with disk.lock(file):  # a second process waits here, and then finds the work done
+                found = vector_cache.read(file, texts)
+                missing = [text for text in dict.fromkeys(texts) if text not in found]
+                for records in _embed_in_chunks(missing, name, file.stem):
+                    vector_cache.write(file, records)
+                    found |= records
+    disk.mark_used(file)
     return [found[text] for text in texts]
 
 
-def _identity(model: str) -> str:
-    """Name a model's cache. A folder gets a new one when any of its files changes."""
-    if not Path(model).is_dir():
-        return _digest(model).hex()
-    files = sorted(file for file in Path(model).resolve().rglob("*") if file.is_file())
-    return _digest(str([(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files])).hex()
+def _embed_in_chunks(texts: list[str], model: str, identity: str) -> Iterator[dict[str, Record]]:
+    """Yield the records of each chunk as soon as it is done, on a Dask cluster or else here.
+
+    A model in a folder is never left to the workers. They may have another one under that path.
+    """
+    chunks = {start: texts[start : start + CHUNK] for start in range(0, len(texts), CHUNK)}
+    label = f"Embedding {len(texts):,} texts"
+    if (client := dask_client()) and not Path(model).is_dir():
+        from distributed import as_completed
+
+        job = functools.partial(_embed_chunk, model=model, identity=identity, n_threads=1)
+        starts = {client.submit(job, chunk, pure=False): start for start, chunk in chunks.items()}
+        try:
+            finished = as_completed(starts)
+            for _ in progress(range(len(starts)), f"{label} on the cluster"):
+                future = next(finished)
+                yield future.result()
+                del chunks[starts[future]]
+        except InputError as error:
+            warnings.warn(f"Embedding here, since a worker cannot. {error}", stacklevel=1)
+        finally:
+            client.cancel(list(starts))
+    if chunks:
+        _encoder(model, identity)  # before the bar, which would hide what is being loaded
+        for chunk in progress(list(chunks.values()), label):
+            yield _embed_chunk(chunk, model, identity, joblib.cpu_count())
 
 
-def _digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+def _embed_chunk(texts: list[str], model: str, identity: str, n_threads: int) -> dict[str, Record]:
+    encoded = _encoder(model, identity).encode(texts, n_threads)
+    return {text: (v.tobytes(), int(cut)) for text, (v, cut) in zip(texts, encoded, strict=True)}
 
 
-def _connect(file: Path) -> contextlib.closing[sqlite3.Connection]:
-    return contextlib.closing(sqlite3.connect(file, timeout=60))
-
-
-def _checksum(text: str, vector: bytes, cut: int) -> bytes:
-    return hashlib.blake2b(f"{cut} {text}".encode() + vector, digest_size=16).digest()
-
-
-def _read(file: Path, texts: list[str]) -> dict[str, tuple[bytes, int]]:
-    """Return the records that the cache holds intact. A damaged file is deleted."""
-    query = "SELECT vector, cut, checksum FROM texts WHERE digest = ?"
-    try:
-        with _connect(file) as db:
-            db.execute("BEGIN")
-            rows = {text: db.execute(query, (_digest(text),)).fetchone() for text in texts}
-    except sqlite3.OperationalError:  # nothing has been written yet
-        return {}
-    except DAMAGE:
-        file.unlink(missing_ok=True)
-        return {}
-    return {text: row[:2] for text, row in rows.items() if row and _is_intact(text, *row)}
-
-
-def _is_intact(text: str, vector: Any, cut: Any, checksum: Any) -> bool:
-    has_types = isinstance(vector, bytes) and isinstance(cut, int)
-    return has_types and checksum == _checksum(text, vector, cut)
-
-
-def _write(file: Path, records: dict[str, tuple[bytes, int]]) -> None:
-    """Add records to the cache, in a new file if the old one is damaged."""
-    rows = [(_digest(text), *record, _checksum(text, *record)) for text, record in records.items()]
-    try:
-        _insert(file, rows)
-    except DAMAGE:
-        file.unlink(missing_ok=True)
-        _insert(file, rows)
-
-
-def _insert(file: Path, rows: list[tuple[bytes, bytes, int, bytes]]) -> None:
-    columns = "digest BLOB PRIMARY KEY, vector, cut, checksum"
-    with _connect(file) as db, db:
-        db.execute(f"CREATE TABLE IF NOT EXISTS texts ({columns})")
-        db.executemany(
-            "INSERT OR REPLACE INTO texts (digest, vector, cut, checksum) VALUES (?, ?, ?, ?)", rows
-        )
-
-
-def _encode(encoder: Any, texts: list[str]) -> list[tuple[bytes, int]]:
-    if isinstance(encoder, LightEncoder):
-        return [(vector.tobytes(), int(cut)) for vector, cut in encoder.encode(texts)]
-    # A CPU gains little from batches, and padding would make a vector depend on its batch.
-    batch_size = 1 if encoder.device.type == "cpu" else 32
-    with quiet():
-        vectors = encoder.encode(texts, batch_size=batch_size, show_progress_bar=False)
-        limit = encoder.max_seq_length
-        tokens = encoder.tokenizer(texts, truncation=True, max_length=limit + 1)["input_ids"]
-    return [
-        (vector.astype(np.float32).tobytes(), int(len(ids) > limit))
-        for vector, ids in zip(vectors, tokens, strict=True)
-    ]
+def _encoder(model: str, identity: str) -> LightEncoder | MultilingualEncoder | TorchEncoder:
+    with _loading, waiting("Loading the encoder"):
+        return _load(model, identity)
 
 
 @functools.lru_cache(maxsize=1)
-def _load(model: str, identity: str) -> Any:
-    """Load a model, on a GPU if there is one. ``identity`` tells a changed folder from the old."""
+def _load(model: str, identity: str) -> LightEncoder | MultilingualEncoder | TorchEncoder:
+    """Load a model. ``identity`` tells a changed folder from the old."""
     if model == ENGLISH_MINILM:
         return LightEncoder()
-    package, torch = require("sentence_transformers"), require("torch")
-    bars = require("transformers.utils.logging")
-    shown = bars.is_progress_bar_enabled()
-    with quiet(), torch.random.fork_rng():
-        bars.disable_progress_bar()  # in a notebook these are widgets, which bypass stderr
-        try:
-            encoder = package.SentenceTransformer(model)
-        except Exception as error:  # the hub, the files and the weights each fail in their own way
-            raise InputError(
-                f"The embedding model {model!r} cannot be loaded. Check the name and the "
-                f"connection to the hub, or give a folder that holds the model. ({error})"
-            ) from error
-        finally:
-            if shown:
-                bars.enable_progress_bar()
-        return _in_bfloat16(encoder) if encoder.device.type == "cpu" else encoder
-
-
-def _in_bfloat16(encoder: Any) -> Any:
-    """Halve the precision, if the processor computes in it and a trial vector stays within 2%."""
-    torch = require("torch")
-    capabilities: dict = getattr(torch.cpu, "get_capabilities", dict)()
-    if not (capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")):
-        return encoder
-    exact, weights = encoder.encode(PROBE, show_progress_bar=False), encoder.state_dict()
-    rough = encoder.to(torch.bfloat16).encode(PROBE, show_progress_bar=False)
-    if not np.linalg.norm(rough - exact) < 0.02 * np.linalg.norm(exact):
-        encoder.float().load_state_dict(weights)
-    return encoder
+    if model == MULTILINGUAL_MINILM and not Path(model).is_dir() and not has_gpu():
+        return MultilingualEncoder()
+    with waiting("Loading the encoder, which is downloaded on first use"):
+        return TorchEncoder(model)
 
 
 def cut_by_models(texts: Any, models: Iterable[Any]) -> dict[str, int]:
