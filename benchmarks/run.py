@@ -27,6 +27,7 @@ BENCHMARKS = {
     "search_k": "choosing_k",
     "stability": "choosing_k",
     "forests": "selection",
+    "encoder": "encoder",
     "features": "own_times",
     "compilation": "own_times",
     "scale": "own_times",

@@ -6,17 +6,30 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import special
+from sklearn.metrics.pairwise import paired_cosine_distances
 
 from topicbook import InputError
 from topicbook.extras import has_neural, require
-from topicbook.text import embeddings
-from topicbook.text.embeddings import count_cut, embed
+from topicbook.text import eight_bit, embeddings
+from topicbook.text.embeddings import MULTILINGUAL_MINILM, count_cut, embed
+from topicbook.text.multilingual_encoder import MultilingualEncoder
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["A cat sleeps.", "The kitten is napping.", "Taxes rose again.", "word " * 300, ""]
+IN_MANY_LANGUAGES = [
+    *TEXTS,
+    "  Die Straße ist leer, und die Läden haben geschlossen.\n",
+    "Дети читают сказки перед сном. " * 9,
+    "今天下雨，比赛推迟到明天。",
+    "القطار يصل في الصباح",
+    "x",
+    "🙂 <b>42</b>",
+]
 neural = pytest.mark.skipif(not has_neural(), reason="needs the neural extra")
 
 
@@ -30,13 +43,14 @@ def encoded(monkeypatch):
     """Put a slow stand-in in place of the model, and list the texts that reach it."""
     seen = []
 
-    def encode(encoder, texts):
+    def encode(texts, n_threads):
+        if "interrupt" in texts:
+            raise KeyboardInterrupt
         seen.extend(texts)
         time.sleep(0.1)
-        return [(np.float32([len(text), 1]).tobytes(), 0) for text in texts]
+        return [(np.float32([len(text), 1]), False) for text in texts]
 
-    monkeypatch.setattr(embeddings, "_load", lambda *arguments: None)
-    monkeypatch.setattr(embeddings, "_encode", encode)
+    monkeypatch.setattr(embeddings, "_load", lambda *arguments: SimpleNamespace(encode=encode))
     return seen
 
 
@@ -48,6 +62,71 @@ def test_vectors_are_the_models_own_and_come_quietly(capfd, monkeypatch):
     exact = require("sentence_transformers").SentenceTransformer(MODEL).encode(TEXTS)
     assert np.linalg.norm(vectors - exact, axis=1).max() < 0.03
     assert count_cut([*TEXTS, "word " * 254, "word " * 255], MODEL) == 2  # 256 with the two marks
+
+
+@neural
+@pytest.mark.parametrize("is_old_processor", [False, True])
+def test_the_multilingual_encoder_agrees_with_sentence_transformers(is_old_processor, monkeypatch):
+    if is_old_processor:
+        monkeypatch.setattr(eight_bit, "has_instructions", lambda name: False)
+        monkeypatch.setattr(eight_bit, "has_bfloat16", lambda: False)
+    vectors, cut = zip(*MultilingualEncoder().encode(IN_MANY_LANGUAGES, 1), strict=True)
+    peer = require("sentence_transformers").SentenceTransformer(MULTILINGUAL_MINILM)
+    exact = peer.encode(IN_MANY_LANGUAGES)
+    assert paired_cosine_distances(vectors, exact).max() < 0.002
+    assert np.allclose(np.linalg.norm(vectors, axis=1), np.linalg.norm(exact, axis=1), rtol=0.02)
+    assert list(cut) == [len(ids) > 128 for ids in peer.tokenizer(IN_MANY_LANGUAGES)["input_ids"]]
+
+
+@neural
+@pytest.mark.parametrize("model", [MULTILINGUAL_MINILM, MODEL])
+def test_a_vector_depends_on_no_other_text_nor_on_the_cores_or_the_cache(
+    model, tmp_path, monkeypatch
+):
+    texts = IN_MANY_LANGUAGES + [f"{n} " + "green tea " * n for n in range(1, 70, 3)]
+    torch = require("torch")
+    threads = torch.get_num_threads()
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
+    alone = np.vstack([embed([text], model) for text in texts])
+    for n_cores in (1, 3):
+        monkeypatch.setenv("TOPICBOOK_CACHE", str(tmp_path / str(n_cores)))
+        monkeypatch.setattr("joblib.cpu_count", lambda n=n_cores: n)
+        order = np.random.default_rng(n_cores).permutation(len(texts))
+        embed(texts[::5], model)
+        assert np.array_equal(embed([texts[i] for i in order], model), alone[order])
+    assert torch.get_num_threads() == threads
+
+
+@neural
+def test_integers_and_floats_give_the_same_product_close_to_the_exact_one(monkeypatch):
+    random = np.random.default_rng(0)
+    x, weight, bias = (random.standard_normal(s, np.float32) for s in [(7, 1536), (64, 1536), 64])
+    x[0], x[1], x[2] = 0, abs(x[1]), -abs(x[2])
+    product = eight_bit.Linear(weight, bias)(x)
+    monkeypatch.setattr(eight_bit, "has_instructions", lambda name: False)
+    assert np.array_equal(eight_bit.Linear(weight, bias)(x), product)
+    assert abs(product - (x @ weight.T + bias)).max() < 0.05 * product.std()
+
+
+def test_the_polynomial_gives_gelu():
+    x = np.linspace(-10, 10, 2001, dtype=np.float32)[None]
+    assert abs(eight_bit._gelu(x.copy()) - x * special.ndtr(x)).max() < 5e-4
+
+
+@neural
+def test_with_a_gpu_the_multilingual_model_goes_to_sentence_transformers(monkeypatch):
+    monkeypatch.setattr(embeddings, "has_gpu", lambda: True)
+    monkeypatch.setattr(embeddings, "TorchEncoder", lambda model: f"{model} on the GPU")
+    assert embeddings._load.__wrapped__(MULTILINGUAL_MINILM, "").endswith("on the GPU")
+
+
+def test_an_interrupted_call_resumes_after_its_last_whole_chunk(encoded):
+    texts = [str(n) for n in range(embeddings.CHUNK + 5)]
+    with pytest.raises(KeyboardInterrupt):
+        embed([*texts, "interrupt"])
+    assert len(encoded) == embeddings.CHUNK
+    embed(texts)
+    assert encoded == texts
 
 
 @neural

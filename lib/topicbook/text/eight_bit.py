@@ -13,13 +13,8 @@ import numba
 import numpy as np
 from numpy import float32
 
-from topicbook.extras import require
 from topicbook.text.torch_encoder import has_bfloat16, has_instructions
 
-torch = require("torch")
-#: Without these instructions torch multiplies integers slowly. Floats then give the same sums.
-INTEGERS = torch.int8 if has_instructions("avx512_vnni") else torch.float32
-ATTENTION = torch.bfloat16 if has_bfloat16() else torch.float32
 N_HEADS, HEAD_SIZE = 12, 32
 #: For z from -4 to 4, (Φ(z) - 1/2) / z as a polynomial in z², highest power first. It is a least
 #: squares fit, and gives Φ to within 0.00005.
@@ -28,22 +23,28 @@ NORMAL_CDF = (
     *(-0.0010479155, 0.0096638201, -0.066173336, 0.39884627),
 )
 
-# These flags let a loop take many numbers in one instruction.
-kernel: Any = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nnan", "nsz"}
-)
+OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+# The flags let a loop take many numbers in one instruction. A sum has to be reordered for that.
+kernel: Any = numba.njit(fastmath={"contract", "nnan", "nsz"}, **OPTIONS)
+summing_kernel: Any = numba.njit(fastmath={"contract", "reassoc"}, **OPTIONS)
 
 
 class Linear:
     """The map x Wᵀ + b, with each row of W rounded to 8 bits."""
 
     def __init__(self, weight: np.ndarray, bias: np.ndarray) -> None:
+        import torch
+
         self.steps, self.bias = np.abs(weight).max(axis=1) / 127, bias
         integers = np.rint(weight / self.steps[:, None])
         self.totals = self.steps * integers.sum(axis=1)
-        self.integers = torch.from_numpy(integers).to(INTEGERS).T
+        # Without these instructions torch multiplies integers slowly. Floats give the same sums.
+        kind = torch.int8 if has_instructions("avx512_vnni") else torch.float32
+        self.integers = torch.from_numpy(integers).to(kind).T
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
+        import torch
+
         integers, steps, middles = _round_rows(x)
         multiply = torch._int_mm if self.integers.dtype == torch.int8 else torch.mm
         sums = multiply(torch.from_numpy(integers).to(self.integers.dtype), self.integers)
@@ -74,11 +75,15 @@ class Layer:
 
 def _attend(projected: np.ndarray, edges: list[int]) -> np.ndarray:
     """Return softmax(Q Kᵀ) V for each text and head. A row holds a token's Q, K and V."""
-    heads = torch.from_numpy(projected).to(ATTENTION).view(-1, 3, N_HEADS, HEAD_SIZE)
+    import torch
+
+    kind = torch.bfloat16 if has_bfloat16() else torch.float32
+    heads = torch.from_numpy(projected).to(kind).view(-1, 3, N_HEADS, HEAD_SIZE)
     attended = torch.empty(len(heads), N_HEADS, HEAD_SIZE, dtype=torch.float32)
     for start, end in itertools.pairwise(edges):
         query, key, value = heads[start:end].permute(1, 2, 0, 3).contiguous().unbind()
-        attended[start:end] = query.bmm(key.mT).softmax(-1).bmm(value).transpose(0, 1)
+        shares = key.bmm(query.mT).softmax(1)  # torch is quicker down columns than along rows
+        attended[start:end] = value.mT.bmm(shares).permute(2, 0, 1)
     return attended.flatten(1).numpy()
 
 
@@ -141,7 +146,7 @@ def _gelu(x: np.ndarray) -> np.ndarray:
     return x
 
 
-@kernel
+@summing_kernel
 def add_and_normalise(
     x: np.ndarray, other: np.ndarray, weight: np.ndarray, bias: np.ndarray
 ) -> np.ndarray:

@@ -86,7 +86,7 @@ def _embed_in_chunks(texts: list[str], model: str, identity: str) -> Iterator[di
         job = functools.partial(_embed_chunk, model=model, identity=identity, n_threads=1)
         starts = {client.submit(job, chunk, pure=False): start for start, chunk in chunks.items()}
         try:
-            finished = as_completed(starts)
+            finished = as_completed(starts, loop=client.loop)
             for _ in progress(range(len(starts)), f"{label} on the cluster"):
                 future = next(finished)
                 yield future.result()

@@ -1,5 +1,6 @@
 """Any encoder that sentence-transformers can load, on a GPU if there is one."""
 
+import functools
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -64,7 +65,8 @@ class TorchEncoder:
 
 def map_in_threads(function: Callable[[Any], Any], items: Iterable, n_threads: int) -> list:
     """Share the items among threads. torch does not split an item, which would change its sums."""
-    torch = require("torch")
+    import torch
+
     before = torch.get_num_threads()
     try:
         with ThreadPoolExecutor(
@@ -80,6 +82,7 @@ def has_gpu() -> bool:
     return require("torch").accelerator.is_available()
 
 
+@functools.cache
 def has_instructions(name: str) -> bool:
     """Tell whether the processor has a set of instructions, such as "avx512_vnni"."""
     capabilities: dict = getattr(require("torch").cpu, "get_capabilities", dict)()
