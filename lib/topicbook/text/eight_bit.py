@@ -40,7 +40,7 @@ class Linear:
         self.totals = self.steps * integers.sum(axis=1)
         # Without these instructions torch multiplies integers slowly. Floats give the same sums.
         kind = torch.int8 if has_instructions("avx512_vnni") else torch.float32
-        self.integers = torch.from_numpy(integers).to(kind).T
+        self.integers = torch.from_numpy(integers).to(kind).T.contiguous()
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         import torch
@@ -83,7 +83,7 @@ def _attend(projected: np.ndarray, edges: list[int]) -> np.ndarray:
     for start, end in itertools.pairwise(edges):
         query, key, value = heads[start:end].permute(1, 2, 0, 3).contiguous().unbind()
         shares = key.bmm(query.mT).softmax(1)  # torch is quicker down columns than along rows
-        attended[start:end] = value.mT.bmm(shares).permute(2, 0, 1)
+        attended[start:end] = shares.mT.bmm(value).transpose(0, 1)
     return attended.flatten(1).numpy()
 
 
