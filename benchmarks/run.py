@@ -28,6 +28,7 @@ BENCHMARKS = {
     "stability": "choosing_k",
     "forests": "selection",
     "ensemble": "selection",
+    "encoder": "encoder",
     "features": "own_times",
     "scale": "own_times",
     "notebooks": "commands",
