@@ -34,6 +34,12 @@ def test_any_ending_a_heading_and_joined_files(read, name, saved_as):
     assert read(b"Provider: A library\n\n" + content * 2, saved_as).texts == TEXTS * 2
 
 
+@pytest.mark.parametrize("name", ["export.ris", "pubmed.txt"])
+def test_a_dash_that_a_word_processor_put_after_a_tag(read, name):
+    content = (CASES / name).read_text("utf-8-sig")
+    assert " - " in content and read(content.replace(" - ", " – "), "a.txt").texts == TEXTS
+
+
 def test_wrapped_repeated_and_unclosed_ris(read):
     corpus = read(
         "TY  - JOUR\nT1  - On\n cats\nAU  - Lee\nAU  - Kim\nKW  - pets\nfur\nN2  - One.\n"

@@ -1,5 +1,6 @@
 """The ``topicbook`` command. Each subcommand imports what it needs, so that help is instant."""
 
+import gc
 import io
 import signal
 import sys
@@ -74,7 +75,8 @@ def run(
     given = _given(options) | dict(pairs)
     name = parameters.choose_notebook(notebook, settings, given)
     values = parameters.check(name, parameters.preset(name, settings) | given)
-    from topicbook.runs.execute import run_notebook
+    with as_if_missing("pyarrow"):  # papermill would load it, to reach Hadoop
+        from topicbook.runs.execute import run_notebook
 
     if name != parameters.notebooks_called(notebook)[-1 if settings == "paper" else 0]:
         click.echo(f"Running the notebook {name}, which takes these parameters.")
@@ -211,6 +213,7 @@ def _echo(lines: list[Any], err: bool = False) -> None:
 def main() -> None:
     """Run the command line. A user's mistake ends in its message, not in a traceback."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    gc.set_threshold(100_000, 50)  # imports make many objects, and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

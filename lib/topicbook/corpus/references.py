@@ -47,7 +47,7 @@ class Tagged:
 
 
 RIS = Tagged(
-    line=r"([A-Z][A-Z0-9])  -(.*)",
+    line=r"([A-Z][A-Z0-9])  [-–—](.*)",  # a word processor turns some hyphens into dashes
     openers={"TY"},
     closer="ER",
     columns={
@@ -62,7 +62,7 @@ RIS = Tagged(
     lists={"KW", "UR"},
 )
 MEDLINE = Tagged(
-    line=r"(?=.{4}-)([A-Z]{2,4}) *-(?: |$)(.*)",
+    line=r"(?=.{4}[-–—])([A-Z]{2,4}) *[-–—](?: |$)(.*)",
     openers={"PMID", "PMC", "OWN"},
     closer="",
     columns={
@@ -109,8 +109,8 @@ ENDNOTE = Tagged(
 TAGGED = {"RIS": RIS, "MEDLINE": MEDLINE, "Web of Science": WEB_OF_SCIENCE, "EndNote": ENDNOTE}
 #: How the first record of each kind of export starts.
 OPENINGS = {
-    "RIS": r"TY  ?- ?[A-Za-z]*\s*\n[A-Z][A-Z0-9]  ?-",
-    "MEDLINE": r"(PMID|PMC |OWN )- .*\s*\n[A-Z ]{4}- ",
+    "RIS": r"TY  ?[-–—] ?[A-Za-z]*\s*\n[A-Z][A-Z0-9]  ?[-–—]",
+    "MEDLINE": r"(PMID|PMC |OWN )[-–—] .*\s*\n[A-Z ]{4}[-–—] ",
     "Web of Science": r"PT [A-Z]\s*\n[A-Z][A-Z0-9] ",
     "EndNote": r"%0 .*\s*\n%\S ",
     "BibTeX": r"[ \t]*@(?i:string|preamble|comment)\s*\{|[ \t]*@\w+\s*\{.*?,\s*[\w -]+=",

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from topicbook import disk
+from topicbook.text.multilingual_encoder import MULTILINGUAL_MINILM
 
 #: A text's vector as bytes, and 1 if the text was cut short.
 Record = tuple[bytes, int]
 #: A damaged file can also make the text of SQLite's error message undecodable.
 DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
+#: An encoder that is computed in a new way gets a new cache, so old and new vectors never mix.
+EDITIONS = {MULTILINGUAL_MINILM: ", in 8 bits"}
 
 
 def file_of(model: str) -> Path:
@@ -22,7 +25,7 @@ def file_of(model: str) -> Path:
 def _identity(model: str) -> str:
     """Name a model's cache. A folder gets a new one when any of its files changes."""
     if not Path(model).is_dir():
-        return _digest(model).hex()
+        return _digest(model + EDITIONS.get(model, "")).hex()
     files = sorted(file for file in Path(model).resolve().rglob("*") if file.is_file())
     return _digest(str([(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files])).hex()
 
