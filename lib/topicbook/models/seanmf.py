@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 
 from topicbook.errors import InputError
 from topicbook.models.base import CountModel, check_positive
+from topicbook.models.compiling import compiled
 from topicbook.models.least_squares import gram_matrix, improve, multiply, project
 from topicbook.models.simd import csr_arrays, pad, zeros
 
@@ -69,7 +70,9 @@ class SeaNMF(CountModel):
             improve(Q, multiply(P, H), topic_gram)
             target = multiply(X_t, W) + np.float32(self.alpha) * multiply(P, Q)
             gram = gram_matrix(W, k) + self.alpha * gram_matrix(Q, k) + self.beta
-            _update_topics(H, target, gram)
+            topics = H[:, :k].T.copy()
+            _update_topics(topics, target[:, :k].T.copy(), gram.astype(np.float32))
+            H[:, :k] = topics.T
             topic_gram = gram_matrix(H, k)
             self.objective_[step] = constant - 2 * np.sum(H * target) + np.vdot(topic_gram, gram)
         self.components_, self.n_iter_ = H[:, :k].T.astype(np.float64, order="C"), self.max_iter
@@ -103,12 +106,17 @@ def ppmi(counts: sparse.csr_matrix) -> sparse.csr_matrix:
     return sparse.vstack(parts, format="csr")
 
 
-def _update_topics(H: np.ndarray, target: np.ndarray, gram: np.ndarray) -> None:
-    """Solve for each non-negative column in turn, with the others fixed, and give it length 1."""
-    topics, targets = (np.ascontiguousarray(matrix[:, : len(gram)].T) for matrix in (H, target))
-    others = gram - np.diag(gram.diagonal())
-    for k in range(len(gram)):
-        topic = np.maximum(targets[k] - others[k] @ topics, 0)
-        if (length := np.sqrt(topic @ topic)) > 0:
-            topics[k] = topic / length
-    H[:, : len(gram)] = topics.T
+@compiled(fastmath={"reassoc", "contract"})
+def _update_topics(topics: np.ndarray, targets: np.ndarray, gram: np.ndarray) -> None:
+    """Solve for each non-negative row in turn, with the others fixed, and give it length 1."""
+    for k in range(len(topics)):
+        for j in range(len(topics)):
+            overlap = gram[k, j] if j != k else np.float32(0)
+            for word in range(topics.shape[1]):
+                targets[k, word] -= overlap * topics[j, word]
+        squares = np.float32(0)
+        for word in range(topics.shape[1]):
+            targets[k, word] = max(targets[k, word], np.float32(0))
+            squares += targets[k, word] * targets[k, word]
+        for word in range(topics.shape[1] if squares > 0 else 0):
+            topics[k, word] = targets[k, word] / np.sqrt(squares)
