@@ -188,14 +188,17 @@ def inspect(source: Path, **options: Any) -> None:
 @click.option("--out", type=PATH, help="A new CSV file. By default the table is printed.")
 def predict(run_dir: Path, source: Path, out: Path | None, **options: Any) -> None:
     """Apply the classifier or the topics of a finished run to a file or folder."""
-    from topicbook.report.tables import write_csv
-    from topicbook.runs.predict import predict_file
+    from topicbook.waits import waiting
 
     if out and out.exists():
         raise InputError(f"{out} exists already. Choose another --out.")
     if out and not out.parent.is_dir():
         raise InputError(f"There is no folder {out.parent} for --out.")
-    table, notes = predict_file(run_dir, source, **_given(options))
+    with waiting("Predicting"):
+        from topicbook.report.tables import write_csv
+        from topicbook.runs.predict import predict_file
+
+        table, notes = predict_file(run_dir, source, **_given(options))
     _echo(notes, err=True)
     write_csv(table, out or sys.stdout)
 

@@ -187,6 +187,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def _topic_counts(self, X: Any) -> sparse.csr_matrix:
         return self.vectorizer_.transform(X)
 
+    @waiting("Reading the texts")
     def _features_of(self, X: Any) -> Any:
         check_is_fitted(self, "classifier_")
         documents = as_documents(X, self.vectorizer_.counted_words_ is not None)

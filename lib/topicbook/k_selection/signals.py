@@ -11,6 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 from topicbook.k_selection.sweep import Sweep
 from topicbook.models.starts import spherical_kmeans
 from topicbook.text.weighting import weigh
+from topicbook.waits import progress
 
 #: The most documents that the signals are measured on.
 SAMPLE = 2400
@@ -45,7 +46,7 @@ def signals(sweep: Sweep) -> pd.DataFrame:
     graph = _neighbour_graph(tfidf)
     communities = _leading_vectors(graph, width, sweep.seed)
     table = {}
-    for k in ks:
+    for k in progress(ks, "Weighing each K"):
         rng = np.random.default_rng([sweep.seed, k])
         tightness, by_graph = spherical_kmeans(communities[:, :k], k, rng, 3)
         _, by_vectors = spherical_kmeans((vectors * strengths)[:, :k], k, rng, 3)

@@ -11,6 +11,8 @@ from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from topicbook.waits import progress
+
 N_NEIGHBOURS = 30
 #: Without an encoder, so many singular vectors of the words stand in for the meaning.
 N_DIMENSIONS = 80
@@ -95,7 +97,7 @@ def nearest_neighbours(vectors: Vectors, n_neighbours: int = N_NEIGHBOURS) -> np
     dense = np.hstack([vectors.meaning, vectors.words[:, is_common].toarray()])
     rare = vectors.words[:, ~is_common]
     rare_by_word, blocks = rare.T.tocsr(), []
-    for start in range(0, n, BLOCK):
+    for start in progress(range(0, n, BLOCK), "Finding each text's neighbours"):
         rows = slice(start, start + BLOCK)
         similarity = dense[rows] @ dense.T
         similarity += (rare[rows] @ rare_by_word).toarray()

@@ -22,6 +22,7 @@ from topicbook.text.recognise import check_english
 from topicbook.text.terms import count_terms
 from topicbook.text.vectorizer import TextVectorizer
 from topicbook.text.words import LETTER
+from topicbook.waits import waiting
 
 FEWEST_TEXTS, N_REPEATS = 10, 4
 #: The graph holds at most so many texts, drawn at random. All others join the nearest topic.
@@ -89,6 +90,7 @@ class TopicMap(TextModel):
     stop_words: Any = True
     embedding_model: str | None = "auto"
 
+    @waiting("Finding the topics")
     def fit(self, X: Any, y: object = None) -> Self:
         """Fit to a collection of texts. Copies of a text count once toward the graph.
 
@@ -206,6 +208,7 @@ class TopicMap(TextModel):
         weights, fine, _ = self._place_texts(X)
         return weights, self.tree_.topic_of(fine)
 
+    @waiting("Placing the texts in the topics")
     def _place_texts(self, X: Any) -> tuple[np.ndarray, ...]:
         texts = self._check_texts(X)
         counts = self.vectorizer_.transform(texts)
