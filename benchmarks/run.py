@@ -26,6 +26,7 @@ BENCHMARKS = {
     "text_to_k": "choosing_k",
     "search_k": "choosing_k",
     "stability": "choosing_k",
+    "neural": "neural",
     "forests": "selection",
     "features": "own_times",
     "compilation": "own_times",
@@ -33,6 +34,7 @@ BENCHMARKS = {
     "book": "own_times",
 }
 PEERS = ["topica", "tweetopic", "tomotopy", "gensim", "scikit-learn", "xgboost-cpu", "numba"]
+PEERS += ["bertopic", "top2vec", "contextualized-topic-models", "embedded-topic-model"]
 
 
 def measure(name: str) -> None:
