@@ -15,12 +15,13 @@ from sklearn.metrics import homogeneity_score
 from topicbook import InputError, TextVectorizer
 from topicbook.errors import NoClustersError
 from topicbook.extras import has_neural, require
-from topicbook.models import bertopic, make_model
-from topicbook.models.combinedtm import encoder_layers
+from topicbook.models import make_model, manifold
+from topicbook.models.combinedtm import divergence, encoder_layers
 from topicbook.models.etm import negative_elbo
 from topicbook.models.lda2vec import Pairs, sampling_loss
 from topicbook.models.training import EarlyStopping, seeded_torch
-from topicbook.text.embeddings import embed
+from topicbook.text.embeddings import MULTILINGUAL_MINILM, embed
+from topicbook.text.light_encoder import ENGLISH_MINILM
 
 pytestmark = pytest.mark.skipif(not has_neural(), reason="needs the neural extra")
 
@@ -35,7 +36,8 @@ BRIEF = {
     "CombinedTM": {"embedding_model": MINILM, "n_epochs": 200},
     "ETM": {"n_dimensions": 50, "word_epochs": 100},
     "LDA2Vec": {"n_dimensions": 20, "batch_size": 512, "word_epochs": 100},
-    "Top2Vec": {},
+    "Top2Vec": {"embedding_model": MINILM},
+    "doc2vec": {"speed": "deep-learn"},
 }
 
 
@@ -49,9 +51,8 @@ TEXTS, UNSEEN = write(90, 0), write(6, 1)
 
 @functools.cache
 def fitted(name):
-    return make_model(name, n_components=3, random_state=0, **BRIEF[name]).fit(
-        [*TEXTS, "the", None]
-    )
+    model = make_model(name.replace("doc2vec", "Top2Vec"), n_components=3, random_state=0)
+    return model.set_params(**BRIEF[name]).fit([*TEXTS, "the", None])
 
 
 @pytest.fixture(params=BRIEF)
@@ -104,7 +105,7 @@ def test_a_clone_repeats_quietly_and_leaves_global_state_alone(model, capfd, rec
     assert not recwarn.list
 
 
-@pytest.mark.parametrize("name", BRIEF)
+@pytest.mark.parametrize("name", [name for name in BRIEF if name != "doc2vec"])
 def test_bad_input_is_refused(name):
     for texts, settings, message in [
         ("one string", {}, "list of texts"),
@@ -125,7 +126,7 @@ def test_bertopic_sizes_and_limits_share_one_reduction(monkeypatch):
     assert (model.labels_ == model.clusters_).all()
     assert -1 in model.labels_
 
-    monkeypatch.setattr(require("umap"), "UMAP", None)
+    monkeypatch.setattr(manifold, "fuzzy_graph", None)
     assert len(model.set_params(n_components=4).fit(texts).components_) == 4
     model.set_params(n_components=50, min_topic_size=4).fit(texts)
     assert len(model.components_) == model.n_found_ < 50
@@ -143,25 +144,65 @@ def test_no_clusters_says_what_to_change(name):
         clone(fitted(name)).set_params(min_topic_size=45).fit(TEXTS)
 
 
-def test_bertopic_weighs_neighbours_as_umap_does():
-    distances = np.sort(np.random.default_rng(0).random((5, 15)), axis=1)
-    weights = bertopic.memberships(distances) * np.log2(15)
-    np.testing.assert_allclose(weights[:, 0], 1)
-    sigmas = (distances[:, :1] - distances[:, 1:]) / np.log(weights[:, 1:])
-    np.testing.assert_allclose(sigmas / sigmas[:, :1], 1, rtol=1e-5)
+def test_top2vec_refuses_an_unknown_speed():
+    with pytest.raises(InputError, match="deep-learn"):
+        make_model("Top2Vec", speed="slow").fit(TEXTS)
 
 
-def test_combinedtm_arrays_give_the_packages_posterior_mean():
+@pytest.mark.parametrize("name", ["BERTopic", "Top2Vec", "CombinedTM"])
+def test_an_encoder_is_needed(name):
+    with pytest.raises(InputError, match="needs an embedding_model"):
+        make_model(name, embedding_model="none").fit(TEXTS)
+
+
+@pytest.mark.parametrize(
+    ("opening", "language", "encoder"),
+    [
+        ("", "en", ENGLISH_MINILM),
+        ("", "de", MULTILINGUAL_MINILM),
+        ("und nicht der ist auch eine ", "en", MULTILINGUAL_MINILM),
+        ("გამარჯობა მსოფლიო ", "en", MULTILINGUAL_MINILM),
+    ],
+)
+def test_only_english_gets_the_english_encoder(opening, language, encoder, monkeypatch):
+    used = set()
+
+    def record(texts, model):
+        used.add(model)
+        return np.random.default_rng(0).random((len(texts), 4))
+
+    monkeypatch.setattr("topicbook.models.text_model.embed", record)
+    model = make_model("CombinedTM", n_epochs=1, vectorizer=TextVectorizer(language))
+    model.fit([opening + " ".join(THEMES[i % 2]) for i in range(20)])
+    assert used == {encoder} == {model.embedding_model_}
+
+
+def test_a_bertopic_saved_by_the_first_release_still_predicts():
+    model = pickle.loads(pickle.dumps(fitted("BERTopic")))
+    del model.embedding_model_, model.cells_
+    assert (model.transform(UNSEEN) == fitted("BERTopic").transform(UNSEEN)).all()
+
+
+def test_combinedtm_arrays_give_the_networks_posterior_mean():
     model = pickle.loads(pickle.dumps(fitted("CombinedTM")))
-    networks = require("contextualized_topic_models.networks.inference_network")
     with seeded_torch(0) as torch:
-        counts = torch.tensor(model.vectorizer_.transform(UNSEEN).toarray()).float()
-        inputs = counts, torch.tensor(embed(UNSEEN, MINILM))
-        network = networks.CombinedInferenceNetwork(24, 384, 3, (100, 100))
-        network(*inputs)  # moves the batch statistics
-        expected = network.eval()(*inputs)[0].softmax(1).detach()
+        nn, counts = torch.nn, model.vectorizer_.transform(UNSEEN).toarray()
+        inputs = torch.tensor(np.hstack([counts, embed(UNSEEN, MINILM)])).float()
+        network = nn.Sequential(
+            nn.Linear(24 + 384, 9), nn.Softplus(), nn.Linear(9, 6), nn.BatchNorm1d(6, affine=False)
+        )
+        network(inputs)  # moves the batch statistics
+        expected = network.eval()(inputs)[:, :3].softmax(1).detach()
     model.layers_ = encoder_layers(network)
     np.testing.assert_allclose(model.transform(UNSEEN), expected, atol=1e-6)
+
+
+def test_combinedtm_divergence_is_torchs():
+    torch = require("torch")
+    values = torch.tensor(np.random.default_rng(0).normal(size=(4, 2, 3)))
+    normals = [torch.distributions.Normal(values[i], (values[i + 1] / 2).exp()) for i in (0, 2)]
+    expected = torch.distributions.kl_divergence(*normals).sum(1)
+    np.testing.assert_allclose(divergence(*values), expected)
 
 
 def test_etm_loss_is_the_negative_elbo():
@@ -170,7 +211,8 @@ def test_etm_loss_is_the_negative_elbo():
     counts, deviation = rng.poisson(2, (1, 6)), np.exp(log_variance / 2)
     kl = -stats.norm(mean, deviation).entropy() + (np.log(2 * np.pi) + mean**2 + deviation**2) / 2
     words = softmax(mean + deviation * noise) @ softmax(logits, axis=1)
-    loss = negative_elbo(*map(require("torch").tensor, (counts, mean, log_variance, noise, logits)))
+    tensors = map(require("torch").tensor, (mean, log_variance, noise, logits))
+    loss = negative_elbo(sparse.csr_matrix(counts, dtype=float), *tensors)
     assert loss.item() == pytest.approx(kl.sum() - (counts * np.log(words)).sum())
 
 

@@ -13,11 +13,11 @@ from types import ModuleType
 from topicbook.errors import InputError
 
 #: The modules that the ``neural`` extra installs.
-NEURAL = "torch sentence_transformers umap hdbscan bertopic top2vec contextualized_topic_models"
+NEURAL = "torch sentence_transformers umap bertopic"
 #: The packages whose versions a run records, since they can change a result.
 NUMERICAL_PACKAGES = (
     "numpy scipy pandas scikit-learn numba gensim tomotopy jieba pymorphy3 pystemmer torch "
-    "sentence-transformers bertopic umap-learn hdbscan top2vec contextualized-topic-models "
+    "sentence-transformers bertopic umap-learn hdbscan "
     "xgboost xgboost-cpu onnxruntime graspologic-native"
 )
 

@@ -1,4 +1,4 @@
-"""BERTopic, by the ``bertopic`` package.
+"""BERTopic, which clusters sentence embeddings.
 
 Grootendorst (2022), BERTopic: Neural topic modeling with a class-based TF-IDF procedure,
 arXiv:2203.05794.
@@ -8,26 +8,26 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.preprocessing import FunctionTransformer, normalize
+from scipy.cluster import hierarchy
+from sklearn.preprocessing import normalize
 
-from topicbook.extras import quiet, require
-from topicbook.models.text_model import ClusterModel, Documents
-from topicbook.tasks import run_tasks
-from topicbook.text.embeddings import MULTILINGUAL_MINILM, embed
-
-N_NEIGHBOURS = 15
+from topicbook.models.cluster_model import ClusterModel, cluster_sums
+from topicbook.models.manifold import N_NEIGHBOURS, memberships
+from topicbook.models.nearest import cell_centres, nearest
+from topicbook.models.neighbours import membership
+from topicbook.models.text_model import Documents
 
 
 @dataclass(repr=False, eq=False)
 class BERTopic(ClusterModel):
     """Cluster sentence embeddings by UMAP and HDBSCAN, and describe each cluster by c-TF-IDF.
 
-    c-TF-IDF is TF-IDF with each cluster taken as one document. The package assigns a new document
-    by running UMAP again, so the result depends on the rest of the batch. Here ``transform`` lets
-    the 15 nearest training documents vote for their topics, weighted as in UMAP. Votes for noise
-    are dropped, so a row can sum to less than 1. A training document does not vote for itself.
-    ``predict`` gives the cluster of the nearest training document, which can be the same document.
+    c-TF-IDF is TF-IDF with each cluster taken as one document. The ``bertopic`` package assigns a
+    new document by running UMAP again, so the result depends on the rest of the batch. Here
+    ``transform`` lets the 15 nearest training documents vote for their topics, weighted as in UMAP.
+    Votes for noise are dropped, so a row can sum to less than 1. A training document does not vote
+    for itself. ``predict`` gives the cluster of the nearest training document, which can be the
+    same document. Among more than 10,000 training documents, the search is approximate.
 
     Parameters
     ----------
@@ -38,7 +38,8 @@ class BERTopic(ClusterModel):
         The minimum number of documents in a cluster. Fits that differ only in this, or in
         ``n_components``, share one UMAP reduction through the cache.
     embedding_model : str, a name or a folder
-        The Hugging Face name or the folder of the model that embeds the raw texts.
+        The Hugging Face name or the folder of the model that embeds the raw texts. "auto" is a
+        small, quick encoder for English, and otherwise a multilingual one (the neural extra).
     vectorizer : TextVectorizer, optional
         It supplies the words of the topics.
 
@@ -53,33 +54,24 @@ class BERTopic(ClusterModel):
     n_components: int | None = None
     _: KW_ONLY
     min_topic_size: int = 10
-    embedding_model: str = MULTILINGUAL_MINILM
+    embedding_model: str = "auto"
 
     def _fit(self, documents: Documents, seed: int) -> None:
-        package, hdbscan = require("bertopic"), require("hdbscan")
-        embeddings = embed(documents.texts, self.embedding_model)
-        repeatable = self.random_state is not None
-        (points,) = run_tasks(_reduce, [(embeddings, seed)], n_jobs=1, cached=repeatable)
-        texts = [" ".join(words) for words in self._sequences(documents)]
-        columns = [str(column) for column in range(len(self.vocabulary_))]
-        with quiet():
-            model = package.BERTopic(
-                umap_model=FunctionTransformer(lambda _: points),  # UMAP has already run
-                hdbscan_model=hdbscan.HDBSCAN(int(self.min_topic_size), core_dist_n_jobs=1),
-                vectorizer_model=CountVectorizer(analyzer=str.split, vocabulary=columns),
-            ).fit(texts, embeddings)
-            self.n_found_, has_noise = int(max(model.topics_)) + 1, int(-1 in model.topics_)
-            if not self.n_found_:
-                raise self._no_clusters(documents)
-            if self.n_components is not None and self.n_found_ > self.n_components:
-                model.reduce_topics(texts, int(self.n_components) + has_noise)  # noise is a topic
-        self.components_ = model.c_tf_idf_[has_noise:].toarray()
-        self.embeddings_, self.clusters_ = embeddings, np.array(model.topics_)
+        self._choose_encoder(documents)
+        self.embeddings_ = self._embed(documents.texts)
+        self.cells_ = cell_centres(self.embeddings_, seed)
+        clusters = self._cluster(self.embeddings_, 0.0, seed)
+        self.n_found_ = int(clusters.max()) + 1
+        if self.n_components is not None and self.n_found_ > self.n_components:
+            clusters = merge_similar(self.embeddings_, clusters, self.n_components)
+        self.clusters_ = largest_first(clusters)
+        self.components_ = class_tfidf(documents.counts, self.clusters_)
 
     def _transform(self, documents: Documents) -> np.ndarray:
         neighbours, distances = self._neighbours(documents, N_NEIGHBOURS, others_only=True)
+        weights = normalize(memberships(distances, np.log2(N_NEIGHBOURS)), "l1")
         rows = np.arange(len(neighbours)).repeat(neighbours.shape[1])
-        votes = memberships(distances).ravel(), (rows, self.clusters_[neighbours].ravel() + 1)
+        votes = weights.ravel(), (rows, self.clusters_[neighbours].ravel() + 1)
         shape = len(neighbours), len(self.components_) + 1
         return sparse.coo_matrix(votes, shape).toarray()[:, 1:]
 
@@ -89,42 +81,29 @@ class BERTopic(ClusterModel):
     def _neighbours(
         self, documents: Documents, n: int, others_only: bool
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the nearest training documents and their cosine distances, nearest first."""
-        new = normalize(embed(documents.texts, self.embedding_model).astype(np.float64))
-        known = normalize(self.embeddings_.astype(np.float64))
-        neighbours, distances = [], []
-        for start in range(0, len(new), 256):
-            # Rounded, so that ties fall the same way in any batch.
-            block = (1 - new[start : start + 256] @ known.T).round(10)
-            if others_only:
-                block[block <= 0] = 2
-            nearest = np.argpartition(block, n - 1, axis=1)[:, :n]
-            order = np.take_along_axis(block, nearest, axis=1).argsort(axis=1)
-            neighbours.append(np.take_along_axis(nearest, order, axis=1))
-            distances.append(np.take_along_axis(block, neighbours[-1], axis=1))
-        return np.vstack(neighbours), np.vstack(distances)
+        cells = getattr(self, "cells_", None)  # a model saved by version 0.1 has none
+        return nearest(self._embed(documents.texts), self.embeddings_, n, cells, others_only)
 
 
-def memberships(distances: np.ndarray) -> np.ndarray:
-    """Turn each row's k sorted distances into weights that sum to 1, as UMAP does.
+def class_tfidf(counts: sparse.csr_matrix, clusters: np.ndarray) -> np.ndarray:
+    """Return each word's share of each cluster, times log(1 + A / the word's total count).
 
-    A weight is exp(-(distance - smallest distance) / sigma). Bisection finds the sigma at which
-    they sum to log2(k) (McInnes et al. 2018).
+    A is the mean number of words in a cluster, rounded down. Noise counts as one more cluster, but
+    gets no row.
     """
-    gaps = distances - distances[:, :1]
-    low, high = np.zeros((len(gaps), 1)), np.full((len(gaps), 1), 4.0)
-    for _ in range(40):
-        sigma = (low + high) / 2
-        weights = np.exp(-gaps / sigma)
-        wide = weights.sum(axis=1, keepdims=True) > np.log2(gaps.shape[1])
-        low, high = np.where(wide, low, sigma), np.where(wide, sigma, high)
-    return normalize(weights, "l1")
+    classes = membership(clusters + 1) @ counts
+    mean_length = classes.sum() // len(np.unique(clusters))
+    idf = np.log1p(mean_length / np.asarray(classes.sum(axis=0)))
+    return normalize(classes[1:], "l1").toarray() * idf
 
 
-def _reduce(embeddings: np.ndarray, seed: int) -> np.ndarray:
-    """Run UMAP with the package's settings."""
-    umap = require("umap")
-    with quiet():
-        return umap.UMAP(
-            N_NEIGHBOURS, n_components=5, min_dist=0.0, metric="cosine", random_state=seed
-        ).fit_transform(embeddings)
+def merge_similar(embeddings: np.ndarray, clusters: np.ndarray, k: int) -> np.ndarray:
+    """Merge clusters down to ``k``, by average linkage of the cosines of their mean embeddings."""
+    tree = hierarchy.linkage(cluster_sums(embeddings, clusters), "average", "cosine")
+    return np.where(clusters < 0, -1, hierarchy.cut_tree(tree, k)[clusters, 0])
+
+
+def largest_first(clusters: np.ndarray) -> np.ndarray:
+    """Number the clusters again, by falling size. Noise stays -1."""
+    ranks = np.argsort(-np.bincount(clusters[clusters >= 0]), kind="stable").argsort()
+    return np.where(clusters < 0, -1, ranks[clusters])

@@ -1,4 +1,4 @@
-"""CombinedTM, by the ``contextualized-topic-models`` package.
+"""CombinedTM, a neural topic model of word counts and sentence embeddings.
 
 Bianchi, Terragni and Hovy (2021), Pre-training is a hot topic: Contextualized document embeddings
 improve topic coherence, ACL.
@@ -10,18 +10,25 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from topicbook.extras import require
 from topicbook.models.base import check_whole
-from topicbook.models.text_model import Documents, TextModel
+from topicbook.models.text_model import Documents, EncoderModel
 from topicbook.models.training import as_array, seeded_torch
-from topicbook.text.embeddings import MULTILINGUAL_MINILM, embed
+from topicbook.waits import progress
+
+BATCH_SIZE, N_HIDDEN, DROPOUT = 64, 100, 0.2
+LEARNING_RATE, MOMENTA = 0.002, (0.99, 0.99)
+#: Embeddings are scaled to this mean length. One map learns more slowly than the paper's two, and
+#: at a length of 1 the counts would drown them.
+EMBEDDING_LENGTH = 10
 
 
 @dataclass(repr=False, eq=False)
-class CombinedTM(TextModel):
+class CombinedTM(EncoderModel):
     """ProdLDA, a variational autoencoder of counts, whose encoder also reads a sentence embedding.
 
-    ``transform`` gives the softmax of the posterior mean, where the package averages random draws.
+    The paper maps the embedding to the size of the vocabulary, and that to the first hidden layer.
+    Both maps are linear, so here they are one, which is far smaller. ``transform`` gives the
+    softmax of the posterior mean, where the authors' package averages random draws.
 
     Parameters
     ----------
@@ -30,9 +37,10 @@ class CombinedTM(TextModel):
     n_epochs : int from 1
         The number of passes over the documents.
     embedding_model : str, a name or a folder
-        The Hugging Face name or the folder of the model that embeds the raw texts.
+        The Hugging Face name or the folder of the model that embeds the raw texts. "auto" is a
+        small, quick encoder for English, and otherwise a multilingual one.
     vectorizer : TextVectorizer, optional
-        It supplies the counts. Time grows with the vocabulary; the authors advise 2,000 words.
+        It supplies the counts. By default, of the 2,000 commonest words, as the authors advise.
 
     Attributes
     ----------
@@ -42,55 +50,79 @@ class CombinedTM(TextModel):
         The layers of the encoder that computes the posterior mean.
     """
 
+    _max_words = 2000
+
     n_components: int = 10
     _: KW_ONLY
     n_epochs: int = 100
-    embedding_model: str = MULTILINGUAL_MINILM
+    embedding_model: str = "auto"
 
     def _fit(self, documents: Documents, seed: int) -> None:
         check_whole(self, 2, "n_components")
         check_whole(self, 1, "n_epochs")
-        models = require("contextualized_topic_models.models.ctm")
-        datasets = require("contextualized_topic_models.datasets.dataset")
-        embeddings = embed(documents.texts, self.embedding_model)
-        counts = documents.counts.astype(np.float32)
-        n_documents, n_words = counts.shape
-        rows = counts.toarray() if n_documents * n_words < 5e7 else counts  # dense is read faster
-        with seeded_torch(seed):
-            model = models.CombinedTM(
-                bow_size=int(n_words),
-                contextual_size=embeddings.shape[1],
-                n_components=int(self.n_components),
-                num_epochs=self.n_epochs,
-                batch_size=min(64, n_documents),  # the package skips a batch that is not full
-                num_data_loader_workers=0,
+        self._choose_encoder(documents)
+        embeddings, counts = self._embed(documents.texts), documents.counts.astype(np.float32)
+        (n_documents, n_words), k = counts.shape, int(self.n_components)
+        gain = EMBEDDING_LENGTH / np.linalg.norm(embeddings, axis=1).mean()
+        with seeded_torch(seed) as torch:
+            nn, context = torch.nn, torch.from_numpy(gain * embeddings).float()
+            encoder = nn.Sequential(
+                nn.Linear(n_words + context.shape[1], N_HIDDEN),
+                nn.Softplus(),
+                nn.Linear(N_HIDDEN, N_HIDDEN),
+                nn.Softplus(),
+                nn.Dropout(DROPOUT),
+                nn.Linear(N_HIDDEN, 2 * k),  # the mean, then the log-variance
+                nn.BatchNorm1d(2 * k, affine=False),
             )
-            dataset = datasets.CTMDataset(embeddings, rows, dict(enumerate(self.vocabulary_)))
-            model.fit(dataset, do_train_predictions=False)
-        self.components_ = softmax(as_array(model.model.beta), axis=1)
-        self.layers_ = encoder_layers(model.model.inf_net)
+            decoder = nn.Sequential(
+                nn.Softmax(1),
+                nn.Dropout(DROPOUT),
+                nn.Linear(k, n_words, bias=False),
+                nn.BatchNorm1d(n_words, affine=False),
+                nn.LogSoftmax(1),
+            )
+            nn.init.xavier_uniform_(decoder[2].weight)
+            # The Laplace approximation of a flat Dirichlet: means and log-variances, both learned.
+            prior = nn.Parameter(torch.tensor([[0.0] * k, [float(np.log(1 - 1 / k))] * k]))
+            parameters = [prior, *encoder.parameters(), *decoder.parameters()]
+            optimizer = torch.optim.Adam(parameters, LEARNING_RATE, MOMENTA, fused=True)
+            for _ in progress(range(self.n_epochs), "Training CombinedTM"):
+                for rows in torch.randperm(n_documents).tensor_split(-(-n_documents // BATCH_SIZE)):
+                    batch = torch.from_numpy(counts[rows.numpy()].toarray())
+                    mean, log_variance = encoder(torch.cat([batch, context[rows]], 1)).chunk(2, 1)
+                    sample = mean + torch.randn(len(rows), k) * (log_variance / 2).exp()
+                    likelihood = (batch * decoder(sample)).sum()
+                    optimizer.zero_grad()
+                    (divergence(mean, log_variance, *prior).sum() - likelihood).backward()
+                    optimizer.step()
+        self.components_ = softmax(as_array(decoder[2].weight).T, axis=1)
+        self.layers_ = encoder_layers(encoder)
+        self.layers_[0][0][n_words:] *= gain
 
     def _transform(self, documents: Documents) -> np.ndarray:
         (weights, biases), *later = self.layers_
-        embeddings, n_words = embed(documents.texts, self.embedding_model), len(self.vocabulary_)
+        embeddings, n_words = self._embed(documents.texts), len(self.vocabulary_)
         values = documents.counts @ weights[:n_words] + embeddings @ weights[n_words:] + biases
         for weights, biases in later:
             values = np.logaddexp(values, 0) @ weights + biases  # softplus
         return softmax(values, axis=1)
 
 
-def encoder_layers(network: Any) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Copy the package's encoder as (weights, biases), merging consecutive linear layers."""
-    hidden = [block[0] for block in network.hiddens]
-    adapt, first, *middle, last = (
-        (as_array(layer.weight).T, as_array(layer.bias))
-        for layer in (network.adapt_bert, network.input_layer, *hidden, network.f_mu)
-    )
-    of_counts, of_context = np.split(first[0], 2)
-    norm = network.f_mu_batchnorm
-    scale = np.sqrt(as_array(norm.running_var) + norm.eps)
+def divergence(mean: Any, log_variance: Any, prior_mean: Any, prior_log_variance: Any) -> Any:
+    """Return the KL divergence of each row's normal distribution from the prior."""
+    ratio = log_variance - prior_log_variance
+    return (ratio.exp() - ratio - 1 + (mean - prior_mean) ** 2 / prior_log_variance.exp()).sum(
+        1
+    ) / 2
+
+
+def encoder_layers(encoder: Any) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Copy the layers that give the mean as (weights, biases), with the batch norm in the last."""
+    *linear, norm = (layer for layer in encoder if layer.state_dict())
+    *hidden, (weights, biases) = ((as_array(x.weight).T, as_array(x.bias)) for x in linear)
+    scale, k = np.sqrt(as_array(norm.running_var) + norm.eps), len(biases) // 2
     return [
-        (np.vstack([of_counts, adapt[0] @ of_context]), first[1] + adapt[1] @ of_context),
-        *middle,
-        (last[0] / scale, (last[1] - as_array(norm.running_mean)) / scale),
+        *hidden,
+        ((weights / scale)[:, :k], ((biases - as_array(norm.running_mean)) / scale)[:k]),
     ]

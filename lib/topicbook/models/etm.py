@@ -7,14 +7,19 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
 from topicbook.models.base import check_whole
 from topicbook.models.text_model import Documents, TextModel
 from topicbook.models.training import EarlyStopping, as_array, seeded_torch, word_vectors
+from topicbook.waits import progress
 
-BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY = 128, 0.005, 1.2e-6
+#: An epoch has at least MIN_STEPS batches, each of at most the paper's 1,000 documents.
+MIN_STEPS, MAX_BATCH_SIZE = 8, 1000
+#: The paper has the encoder's rate for the topics too, and then they need several times the epochs.
+ENCODER_RATE, TOPIC_RATE, WEIGHT_DECAY = 0.005, 0.04, 1.2e-6
 
 
 @dataclass(repr=False, eq=False)
@@ -51,43 +56,53 @@ class ETM(TextModel):
 
     n_components: int = 10
     _: KW_ONLY
-    max_epochs: int = 300
-    n_dimensions: int = 300
-    n_hidden: int = 300
+    max_epochs: int = 40
+    n_dimensions: int = 100
+    n_hidden: int = 100
     word_epochs: int = 20
 
     def _fit(self, documents: Documents, seed: int) -> None:
         check_whole(self, 1, "max_epochs", "n_dimensions", "n_hidden", "word_epochs")
         counts, k = documents.counts.astype(np.float32), self.n_components
+        n_documents, n_words = counts.shape
+        n_steps = min(n_documents, max(MIN_STEPS, -(-n_documents // MAX_BATCH_SIZE)))
         with seeded_torch(seed) as torch:
             sequences, nn = self._sequences(documents), torch.nn
             rho = torch.tensor(
                 word_vectors(sequences, self.n_dimensions, self.word_epochs, seed)[0]
             )
             alpha = nn.Linear(self.n_dimensions, k, bias=False).weight
+            # The first layer is linear too, but reads only the words that a document has.
+            first = nn.EmbeddingBag(n_words, self.n_hidden, mode="sum", include_last_offset=True)
+            nn.init.uniform_(first.weight, -(n_words**-0.5), n_words**-0.5)
+            bias = torch.zeros(self.n_hidden, requires_grad=True)
             encoder = nn.Sequential(
-                nn.Linear(counts.shape[1], self.n_hidden),
                 nn.ReLU(),
                 nn.Linear(self.n_hidden, self.n_hidden),
                 nn.ReLU(),
                 nn.Linear(self.n_hidden, 2 * k),  # the mean, then the log-variance
             )
-            optimizer = torch.optim.Adam(
-                [alpha, *encoder.parameters()], LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True
-            )
-            stopping = EarlyStopping()
-            for epoch in range(self.max_epochs):
-                for rows in torch.randperm(counts.shape[0]).split(BATCH_SIZE):
-                    batch = torch.from_numpy(counts[rows.numpy()].toarray())
-                    mean, log_variance = encoder(batch / batch.sum(1, True)).chunk(2, dim=1)
-                    noise = torch.randn(len(batch), k)
+            groups = [
+                {"params": [first.weight, bias, *encoder.parameters()], "lr": ENCODER_RATE},
+                {"params": [alpha], "lr": TOPIC_RATE},
+            ]
+            optimizer = torch.optim.Adam(groups, weight_decay=WEIGHT_DECAY, fused=True)
+            stopping, shares = EarlyStopping(), normalize(counts, "l1")
+            for epoch in progress(range(self.max_epochs), "Training ETM"):
+                for rows in np.array_split(torch.randperm(n_documents).numpy(), n_steps):
+                    batch = shares[rows]
+                    hidden = first(*map(torch.tensor, (batch.indices, batch.indptr, batch.data)))
+                    mean, log_variance = encoder(hidden + bias).chunk(2, dim=1)
+                    noise = torch.randn(len(rows), k)
+                    loss = negative_elbo(counts[rows], mean, log_variance, noise, alpha @ rho.T)
                     optimizer.zero_grad()
-                    negative_elbo(batch, mean, log_variance, noise, alpha @ rho.T).mean().backward()
+                    (loss / len(rows)).backward()
                     optimizer.step()
                 self.components_, self.n_epochs_ = softmax(as_array(alpha @ rho.T), 1), epoch + 1
                 if stopping.converged(self.components_):
                     break
-        self.layers_ = [(as_array(layer.weight).T, as_array(layer.bias)) for layer in encoder[::2]]
+        later = [(as_array(layer.weight).T, as_array(layer.bias)) for layer in encoder[1::2]]
+        self.layers_ = [(as_array(first.weight), as_array(bias)), *later]
 
     def _transform(self, documents: Documents) -> np.ndarray:
         (weights, biases), *later = self.layers_
@@ -97,8 +112,14 @@ class ETM(TextModel):
         return softmax(values[:, : len(self.components_)], axis=1)
 
 
-def negative_elbo(counts: Any, mean: Any, log_variance: Any, noise: Any, logits: Any) -> Any:
-    """Return each document's KL divergence from N(0, I) minus its log-likelihood at one sample."""
-    theta = (mean + noise * (log_variance / 2).exp()).softmax(1)
-    likelihood = (counts * (theta @ logits.softmax(1) + 1e-10).log()).sum(1)
-    return (mean**2 + log_variance.exp() - log_variance - 1).sum(1) / 2 - likelihood
+def negative_elbo(
+    counts: sparse.csr_matrix, mean: Any, log_variance: Any, noise: Any, logits: Any
+) -> Any:
+    """Return the documents' KL divergence from N(0, I) minus their log-likelihood at one sample."""
+    import torch
+
+    cells, theta = counts.tocoo(), (mean + noise * (log_variance / 2).exp()).softmax(1)
+    rows, columns = torch.tensor(cells.row).long(), torch.tensor(cells.col).long()
+    terms = theta.T.index_select(1, rows) * logits.softmax(1).index_select(1, columns)
+    likelihood = torch.tensor(cells.data) @ (terms.sum(0) + 1e-10).log()
+    return (mean**2 + log_variance.exp() - log_variance - 1).sum() / 2 - likelihood

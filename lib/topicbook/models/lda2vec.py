@@ -15,6 +15,7 @@ from topicbook.models.lda import fold_in
 from topicbook.models.starts import rough_clusters
 from topicbook.models.text_model import Documents, TextModel
 from topicbook.models.training import EarlyStopping, as_array, seeded_torch, word_vectors
+from topicbook.waits import progress
 
 WINDOW, N_NEGATIVES, N_SHARED_NEGATIVES = 5, 15, 64
 #: The minimum number of steps in an epoch. With fewer, a small corpus stops training too early.
@@ -63,10 +64,10 @@ class LDA2Vec(TextModel):
 
     n_components: int = 10
     _: KW_ONLY
-    max_epochs: int = 400
+    max_epochs: int = 100
     pairs_per_document: int = 10
-    batch_size: int = 4096
-    n_dimensions: int = 200
+    batch_size: int = 2048
+    n_dimensions: int = 50
     sparsity: float = 0.1
     word_epochs: int = 20
 
@@ -93,7 +94,7 @@ class LDA2Vec(TextModel):
                 {"params": [weights], "lr": 0.03},
             ]
             optimizer = torch.optim.Adam(groups, fused=True)
-            for epoch in range(self.max_epochs):
+            for epoch in progress(range(self.max_epochs), "Training LDA2Vec"):
                 for _ in range(n_steps):
                     row, pivot, target, noise = map(torch.from_numpy, pairs.draw(self.batch_size))
                     kept = torch.rand(self.batch_size, self.n_dimensions) < 0.5  # dropout

@@ -1,16 +1,19 @@
 """Base classes for the models that are fitted to texts instead of word counts."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import Tags
 
-from topicbook.errors import InputError, NoClustersError
-from topicbook.models.base import TopicModel, check_topic_count, check_whole, closeness
+from topicbook.errors import InputError
+from topicbook.models.base import TopicModel, check_topic_count, closeness
 from topicbook.tasks import Seed, draw_seeds
+from topicbook.text.embeddings import embed
+from topicbook.text.passages import choose_encoder
+from topicbook.text.recognise import check_english
 from topicbook.text.tokens import as_texts
 from topicbook.text.vectorizer import TextVectorizer
 
@@ -43,6 +46,8 @@ class TextModel(TopicModel):
     """
 
     takes = "texts"
+    #: The size of the vocabulary when no ``vectorizer`` is given.
+    _max_words: ClassVar[int | None] = None
 
     vectorizer: TextVectorizer | None = None
     random_state: Seed = None
@@ -56,7 +61,7 @@ class TextModel(TopicModel):
             Ignored. It is there for scikit-learn's pipelines.
         """
         texts = self._check_texts(X)
-        self.vectorizer_ = self._new_vectorizer(TextVectorizer())
+        self.vectorizer_ = self._new_vectorizer(TextVectorizer(max_words=self._max_words))
         counts = self.vectorizer_.fit_transform(texts)
         self.vocabulary_ = self.vectorizer_.vocabulary_
         self._check_size(counts)
@@ -107,35 +112,36 @@ class TextModel(TopicModel):
         return tags
 
 
-class ClusterModel(TextModel):
-    """A text model whose topics are clusters of document embeddings, found by UMAP and HDBSCAN.
-
-    It finds their number itself. ``n_components`` is only an upper limit, or ``None``.
+class EncoderModel(TextModel):
+    """A text model that reads sentence embeddings.
 
     Attributes
     ----------
-    n_found_ : int
-        The number of topics before any were merged.
+    embedding_model_ : str
+        The encoder that ``embedding_model`` stood for.
     """
 
-    min_topic_size: int
+    embedding_model: str
 
-    def _check_size(self, counts: sparse.csr_matrix) -> None:
-        if self.n_components is not None:
-            check_whole(self, 1, "n_components")
-        check_whole(self, 2, "min_topic_size")
-        n_documents, needed = np.count_nonzero(counts.getnnz(axis=1)), 2 * self.min_topic_size
-        if n_documents < max(needed, 16):  # UMAP looks at 15 neighbours
-            raise InputError(
-                f"{type(self).__name__} needs at least 16 non-empty documents, and twice "
-                f"min_topic_size ({self.min_topic_size}), but there are {n_documents}."
-            )
+    def _choose_encoder(self, documents: Documents) -> None:
+        # A vectorizer's language is also "en" by default, and for a language without rules.
+        is_english = self.vectorizer_.language == "en" and _looks_english(documents.texts)
+        encoder = choose_encoder(self.embedding_model, "en" if is_english else "other")
+        if encoder is None:
+            raise InputError(f"{type(self).__name__} needs an embedding_model, such as 'auto'.")
+        self.embedding_model_ = encoder
 
-    def _no_clusters(self, documents: Documents) -> NoClustersError:
-        return NoClustersError(
-            f"{type(self).__name__} found no clusters: all {len(documents.texts):,} documents are "
-            f"noise. Lower min_topic_size ({self.min_topic_size}), or give more documents."
-        )
+    def _embed(self, texts: list[str]) -> np.ndarray:
+        # A model saved by version 0.1 has only the parameter.
+        return embed(texts, getattr(self, "embedding_model_", self.embedding_model))
+
+
+def _looks_english(texts: list[str]) -> bool:
+    try:
+        check_english(texts)
+    except InputError:
+        return False
+    return sum(len(text.encode("ascii", "ignore")) for text in texts) > 0.9 * sum(map(len, texts))
 
 
 def _non_empty(texts: list[str], counts: sparse.csr_matrix) -> tuple[np.ndarray, Documents]:
