@@ -15,11 +15,11 @@ BRIEF = {
     "PLSA": {},
     "TomotopyLDA": {"n_sweeps": 100},
     "CTM": {"n_sweeps": 50},
-    "LDA2Vec": {"max_epochs": 50, "n_dimensions": 50},
+    "LDA2Vec": {"max_epochs": 50},
     "Top2Vec": {"speed": "deep-learn", "min_topic_size": 5},
     "BERTopic": {"embedding_model": MINILM, "min_topic_size": 5},
     "CombinedTM": {"embedding_model": MINILM, "n_epochs": 30},
-    "ETM": {"max_epochs": 40, "word_epochs": 10, "n_dimensions": 100, "n_hidden": 100},
+    "ETM": {"word_epochs": 10},
 }
 
 

@@ -40,8 +40,9 @@ class ETM(TextModel):
         The length of a word vector.
     n_hidden : int from 1
         The width of the encoder's two hidden layers.
-    word_epochs : int from 1
-        The number of epochs for training the word vectors.
+    word_epochs : int from 1, optional
+        The number of epochs for training the word vectors. By default 20, and up to 100 for a
+        corpus of under 15,000 words, whose vectors would otherwise all stay alike.
     vectorizer : TextVectorizer, optional
         It supplies the words.
 
@@ -59,18 +60,19 @@ class ETM(TextModel):
     max_epochs: int = 40
     n_dimensions: int = 100
     n_hidden: int = 100
-    word_epochs: int = 20
+    word_epochs: int | None = None
 
     def _fit(self, documents: Documents, seed: int) -> None:
-        check_whole(self, 1, "max_epochs", "n_dimensions", "n_hidden", "word_epochs")
+        check_whole(self, 1, "max_epochs", "n_dimensions", "n_hidden")
+        if self.word_epochs is not None:
+            check_whole(self, 1, "word_epochs")
         counts, k = documents.counts.astype(np.float32), self.n_components
+        word_epochs = self.word_epochs or int(np.clip(300_000 / counts.sum(), 20, 100))
         n_documents, n_words = counts.shape
         n_steps = min(n_documents, max(MIN_STEPS, -(-n_documents // MAX_BATCH_SIZE)))
         with seeded_torch(seed) as torch:
             sequences, nn = self._sequences(documents), torch.nn
-            rho = torch.tensor(
-                word_vectors(sequences, self.n_dimensions, self.word_epochs, seed)[0]
-            )
+            rho = torch.tensor(word_vectors(sequences, self.n_dimensions, word_epochs, seed)[0])
             alpha = nn.Linear(self.n_dimensions, k, bias=False).weight
             # The first layer is linear too, but reads only the words that a document has.
             first = nn.EmbeddingBag(n_words, self.n_hidden, mode="sum", include_last_offset=True)
