@@ -18,7 +18,8 @@ from topicbook.waits import progress
 
 #: An epoch has at least MIN_STEPS batches, each of at most the paper's 1,000 documents.
 MIN_STEPS, MAX_BATCH_SIZE = 8, 1000
-#: The paper has the encoder's rate for the topics too, and then they need several times the epochs.
+#: The topics' rate starts at the encoder's, which is the paper's, and rises by as much in each
+#: epoch, up to TOPIC_RATE. At the paper's rate, the topics need several times the epochs.
 ENCODER_RATE, TOPIC_RATE, WEIGHT_DECAY = 0.005, 0.04, 1.2e-6
 
 
@@ -86,11 +87,12 @@ class ETM(TextModel):
             )
             groups = [
                 {"params": [first.weight, bias, *encoder.parameters()], "lr": ENCODER_RATE},
-                {"params": [alpha], "lr": TOPIC_RATE},
+                {"params": [alpha]},
             ]
             optimizer = torch.optim.Adam(groups, weight_decay=WEIGHT_DECAY, fused=True)
             stopping, shares = EarlyStopping(), normalize(counts, "l1")
             for epoch in progress(range(self.max_epochs), "Training ETM"):
+                optimizer.param_groups[1]["lr"] = min(TOPIC_RATE, ENCODER_RATE * (epoch + 1))
                 for rows in np.array_split(torch.randperm(n_documents).numpy(), n_steps):
                     batch = shares[rows]
                     hidden = first(*map(torch.tensor, (batch.indices, batch.indptr, batch.data)))
