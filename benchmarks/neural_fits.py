@@ -66,7 +66,10 @@ def combinedtm(texts, seed):
 
 
 def etm(texts, seed):
-    """The package's own preparation shuffles the texts, so scikit-learn's counts replace it."""
+    """The package's own preparation shuffles the texts, so scikit-learn's counts replace it.
+
+    Its word2vec keeps its default of 25 threads, whose processor time is added up.
+    """
     import numpy as np
     from embedded_topic_model.models.etm import ETM
     from embedded_topic_model.utils.embedding import create_word2vec_embedding_from_dataset
