@@ -26,6 +26,7 @@ BENCHMARKS = {
     "text_to_k": "choosing_k",
     "search_k": "choosing_k",
     "stability": "choosing_k",
+    "neural": "neural",
     "forests": "selection",
     "ensemble": "selection",
     "encoder": "encoder",
@@ -40,6 +41,7 @@ BENCHMARKS = {
     "csv_memory": "reading",
 }
 PEERS = ["topica", "tweetopic", "tomotopy", "gensim", "scikit-learn", "xgboost-cpu", "numba"]
+PEERS += ["bertopic", "top2vec", "contextualized-topic-models", "embedded-topic-model"]
 
 
 def measure(name: str) -> None:
