@@ -1,5 +1,6 @@
 """Look up a model by its name, for notebooks and the command line."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sklearn.base import clone
@@ -7,6 +8,9 @@ from sklearn.base import clone
 from topicbook import models
 from topicbook.errors import unknown
 from topicbook.models.base import TopicModel
+from topicbook.models.cluster_model import ClusterModel
+from topicbook.text.light_encoder import ENGLISH_MINILM
+from topicbook.text.passages import choose_encoder
 
 
 def model_names() -> list[str]:
@@ -36,3 +40,10 @@ def make_model(model: str | TopicModel, **parameters: Any) -> TopicModel:
     if name not in classes:
         raise unknown("model", model, classes)
     return getattr(models, classes[name])(**parameters)
+
+
+def needs_torch(model: TopicModel, languages: Iterable[str]) -> bool:
+    """Tell whether a model needs the neural extra, for texts in these languages."""
+    if not isinstance(model, ClusterModel):
+        return model.takes == "texts"
+    return any(choose_encoder(model.embedding_model, code) != ENGLISH_MINILM for code in languages)

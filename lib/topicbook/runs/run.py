@@ -22,7 +22,7 @@ from topicbook.corpus.registry import load_corpus
 from topicbook.errors import InputError
 from topicbook.extras import has_neural, how_to_install, package_versions
 from topicbook.models.base import TopicModel
-from topicbook.models.catalog import make_model
+from topicbook.models.catalog import make_model, needs_torch
 from topicbook.models.description import distinctive_words, name_topics
 from topicbook.paths import names_a_file
 from topicbook.report import show
@@ -125,7 +125,11 @@ class Run:
             The models.
         """
         models = {type(model).__name__: model for model in map(make_model, names)}
-        missing = [name for name in models if models[name].takes == "texts" and not has_neural()]
+        for model in models.values():
+            if hasattr(model, "embedding_model"):
+                model.set_params(embedding_model=self.settings["embedding_model"])
+        languages = {corpus.language for corpus in self.corpora}
+        missing = [n for n in models if not has_neural() and needs_torch(models[n], languages)]
         if missing and not (self.settings["skip_missing"] and len(missing) < len(models)):
             raise InputError(
                 f"{', '.join(missing)} cannot run without the neural extra. "
@@ -133,9 +137,6 @@ class Run:
             )
         if missing:
             show.say(f"Left out, because the neural extra is not installed: {', '.join(missing)}.")
-        for model in models.values():
-            if hasattr(model, "embedding_model"):
-                model.set_params(embedding_model=self.settings["embedding_model"])
         return {name: model for name, model in models.items() if name not in missing}
 
     def save_table(self, name: str, table: pd.DataFrame) -> pd.DataFrame:

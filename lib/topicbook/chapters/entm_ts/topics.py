@@ -25,7 +25,10 @@ FAMILIES = {
     "probabilistic": ["PLSA", "TomotopyLDA", "LDA", "CTM"],
     "embedding": ["BERTopic", "CombinedTM", "ETM"],
 }
-PAPER_SETTINGS: dict[str, dict[str, Any]] = {"BERTopic": {"min_topic_size": 25}}
+PAPER_SETTINGS: dict[str, dict[str, Any]] = {
+    "BERTopic": {"min_topic_size": 25},
+    "Top2Vec": {"speed": "deep-learn"},
+}
 BRIEF_SETTINGS: dict[str, dict[str, Any]] = {
     "TomotopyLDA": {"n_sweeps": 100},
     "CTM": {"n_sweeps": 50},
