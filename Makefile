@@ -19,9 +19,9 @@ reproduce: env
 	$(BIN)/python -m pip install --quiet --no-deps --requirement notebooks/replications/peers.txt
 	$(BIN)/topicbook reproduce $(CHAPTER)
 
-bench: env .venv-bench/.ready
-	.venv-bench/bin/python -m pip install --quiet --no-deps --requirement benchmarks/peers.txt
-	.venv-bench/bin/python benchmarks/run.py $(ROWS)
+bench: env
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv-peers --requirement benchmarks/peers.txt
+	PYTHONPATH="$(CURDIR)/.venv-peers" $(BIN)/python benchmarks/run.py $(ROWS)
 
 env: .venv/.ready
 
@@ -34,7 +34,7 @@ endif
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[neural,cluster,course,dev]"
 	touch $@
 
-.venv-html/.ready .venv-bench/.ready: pyproject.toml constraints.txt
+.venv-html/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --constraint constraints.txt --editable .
 	touch $@

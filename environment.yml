@@ -6,7 +6,6 @@ dependencies:
   - python=3.11
   - pip
   - pytorch-cpu=2.13
-  - torchvision=0.28.*=cpu*  # contextualized-topic-models declares it
   - numpy=2.4
   - scipy=1.17
   - pandas=3.0

@@ -105,11 +105,10 @@ def _costs(file):
 
 def book():
     """`make book` with no cached corpus, fit, embedding or kernel, and then again."""
-    program = PROJECT / ".venv" / "bin" / "topicbook"
     with tempfile.TemporaryDirectory() as folder:
         fresh = dict.fromkeys(["XDG_DATA_HOME", "NUMBA_CACHE_DIR", "TOPICBOOK_CACHE"], folder)
         for state in ("cold", "nothing changed"):
-            cost = whole_process(program, "build", "--out", f"{folder}/book", **fresh)
+            cost = whole_process(PROGRAM, "build", "--out", f"{folder}/book", **fresh)
             yield {"make book": state, "Seconds": cost.wall}
 
 
@@ -123,12 +122,14 @@ def install():
         for source, name in {"a wheel": wheel, "a git URL": f"git+{PROJECT.as_uri()}"}.items():
             shutil.rmtree(venv, ignore_errors=True)
             subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-            cost = whole_process(venv / "bin" / "pip", "install", "--no-cache-dir", name)
+            cost = whole_process(
+                venv / "bin" / "pip", "install", "--no-cache-dir", name, PYTHONPATH=""
+            )
             size = sum(path.lstat().st_size for path in venv.glob("lib/**/*"))
             if any(venv.glob("lib/*/site-packages/torch")):
                 raise RuntimeError("The base install brought torch.")
             for notebook in NOTEBOOKS[:3]:
-                _run(notebook, file, venv / "bin" / "topicbook")
+                _run(notebook, file, venv / "bin" / "topicbook", PYTHONPATH="")
             yield {
                 "From": source,
                 "Seconds": cost.wall,

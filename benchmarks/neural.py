@@ -46,7 +46,7 @@ def neural():
         ours, ami, npmi = np.mean([measure(model, corpora[name], seed) for seed in (0, 1)], axis=0)
         conditions, peer = CONDITIONS[model]
         yield row(
-            f"{model} in a new process ({conditions})",
+            f"Five models with embeddings, {model} ({conditions})",
             f"{name}, {N_DOCUMENTS:,} texts",
             peer,
             2,

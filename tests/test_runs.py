@@ -334,16 +334,17 @@ def test_the_wheel_runs_and_builds_from_an_empty_folder_without_torch(table, tmp
     ]
     assert (
         'pip install ".[neural]"'
-        in subprocess.run([*command, "-p", "models", "bertopic"], **options).stderr
+        in subprocess.run([*command, "-p", "models", "etm"], **options).stderr
     )
-    for name in ("topic_map", "classify"):  # with the English encoder
+    for name, word in {"topic_map": "MiniLM", "classify": "MiniLM", "aicdr": "AICDR"}.items():
         done = subprocess.run([*command[:2], name, "--corpus", table, "--out", name], **options)
-        assert "MiniLM" in (tmp_path / "empty" / name / "report.html").read_text(), done.stderr
+        assert word in (tmp_path / "empty" / name / "report.html").read_text(), done.stderr
     done = subprocess.run(
-        [*command, "-p", "models", "gsdmm,bertopic", "-p", "skip_missing", "true"], **options
+        [*command, "-p", "models", "bertopic,etm", "-p", "skip_missing", "true"], **options
     )
     assert done.returncode == 0, done.stderr
-    assert "not installed: BERTopic" in (tmp_path / "empty" / "mine" / "report.html").read_text()
+    report = (tmp_path / "empty" / "mine" / "report.html").read_text()
+    assert "not installed: ETM" in report and "words + BERTopic 10" in report
     built = subprocess.run([command[0], "build", "--recorded-only"], **options)
     assert built.returncode == 0 and "scoreboard" in Path(built.stdout.strip()).read_text(), (
         built.stderr

@@ -13,7 +13,7 @@ from topicbook.runs.shared_parameters import SHARED
 
 #: Each may import only those before it.
 ORDER = [
-    *["errors", "paths", "limits", "waits", "extras", "disk", "cache", "tasks"],
+    *["errors", "paths", "limits", "waits", "compiling", "extras", "disk", "cache", "tasks"],
     *["corpus", "text", "models", "k_selection", "evaluation", "classification"],
     *["report", "chapters", "runs", "course", "book", "cli"],
 ]

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from topicbook import waits
-from topicbook.models.compiling import MESSAGE
+from topicbook.compiling import MESSAGE
 from topicbook.runs.watching import Watcher
 
 

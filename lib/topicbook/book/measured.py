@@ -1,5 +1,6 @@
 """Fragments of the book from the benchmarks' committed measurements."""
 
+import itertools
 import json
 from typing import Any
 
@@ -7,6 +8,14 @@ import pandas as pd
 
 from topicbook.paths import PROJECT
 from topicbook.report.tables import markdown_table, plain
+
+#: The targets of the tables that have no peer: the most that a column may hold, by its first word.
+LIMITS: dict[str, dict[str, float]] = {
+    "notebooks": {"300": 5, "7,000": 15},
+    "compilation": {"Difference": 10},
+    "book": {"Seconds": 90},
+    "csv_memory": {"Ratio": 3},
+}
 
 
 def fragments() -> dict[str, str]:
@@ -18,7 +27,7 @@ def fragments() -> dict[str, str]:
     machines = ", ".join(sorted({record["processor"] for record in records.values()}))
     packages = ", ".join(map(" ".join, versions.items()))
     own = {
-        name: _own_times(record["rows"])
+        name: _own_times(record["rows"], LIMITS.get(name, {}))
         for name, record in records.items()
         if "peer" not in record["rows"][0]
     }
@@ -41,12 +50,11 @@ def _ratios(rows: list[dict[str, Any]]) -> str:
         for row in part.itertuples():
             met = row.theirs / row.ours >= row.target and row.equal
             n_met += met
-            badge, ratio = "met" if met else "missed", _seconds(row.theirs / row.ours)
             lines.append([
                 plain(f"{row.corpus}{row.work.removeprefix(work)}"),
                 plain(row.peer),
                 f"{_seconds(row.ours)} / {_seconds(row.theirs)}",
-                f'<span class="verdict {badge}">{ratio}×{"" if met else ", missed"}</span>',
+                _badge(f"{_seconds(row.theirs / row.ours)}×", met),
                 f"{row.target}×",
                 plain(row.quality),
             ])  # fmt: skip
@@ -56,11 +64,18 @@ def _ratios(rows: list[dict[str, Any]]) -> str:
     return "\n".join([summary, "", *blocks])
 
 
-def _own_times(rows: list[dict[str, Any]]) -> str:
-    def cell(value: Any) -> str:
-        if isinstance(value, float):
-            return _seconds(value)
-        return f"`{value}`" if "topicbook" in str(value) else plain(value)
+def _own_times(rows: list[dict[str, Any]], limits: dict[str, float]) -> str:
+    def cell(column: str, value: Any) -> str:
+        if not isinstance(value, float):
+            return f"`{value}`" if "topicbook" in str(value) else plain(value)
+        meets = [value <= limit for start, limit in limits.items() if column.startswith(start)]
+        return _badge(_seconds(value), all(meets)) if meets else _seconds(value)
 
-    cells = (map(cell, row.values()) for row in rows)
+    cells = (itertools.starmap(cell, row.items()) for row in rows)
     return markdown_table(" | ".join(rows[0]), cells)
+
+
+def _badge(figure: str, is_met: bool) -> str:
+    if is_met:
+        return f'<span class="verdict met">{figure}</span>'
+    return f'<span class="verdict missed">{figure}, missed</span>'

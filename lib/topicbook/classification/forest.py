@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from topicbook.models.compiling import compiled, inlined
+from topicbook.compiling import compiled, inlined
 from topicbook.tasks import Seed, draw_seeds
 
 N_BINS = 64

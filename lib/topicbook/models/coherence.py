@@ -8,9 +8,9 @@ import itertools
 import numbers
 from collections.abc import Iterable, Sequence
 
-import numba
 import numpy as np
 
+from topicbook.compiling import compiled
 from topicbook.errors import InputError
 
 #: Added to a joint probability, as in gensim, so that its logarithm is finite.
@@ -68,7 +68,7 @@ def npmi(
     return scores
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(makes_arrays=True)
 def _count_windows(
     tokens: np.ndarray, starts: np.ndarray, n_words: int, window: int
 ) -> tuple[np.ndarray, int]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from topicbook.compiling import inlined
 from topicbook.models.base import CountModel, check_positive, whole_counts
-from topicbook.models.compiling import inlined
 from topicbook.models.simd import (
     csr_arrays,
     kernel,

@@ -7,7 +7,7 @@ Both find factors with a row for each document or word. Each row w >= 0 should m
 import numpy as np
 from scipy import sparse
 
-from topicbook.models.compiling import compiled
+from topicbook.compiling import compiled
 from topicbook.models.simd import kernel, load_row, row_width, store_row, zeros
 
 #: So many rows are improved together, since they fit in the processor's fastest memory.

@@ -4,13 +4,13 @@ McInnes, Healy and Melville (2018), UMAP: Uniform manifold approximation and pro
 dimension reduction, arXiv:1802.03426. The settings are those that BERTopic and Top2Vec use.
 """
 
-import numba
 import numpy as np
 from scipy import optimize, sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
+from topicbook.compiling import compiled
 from topicbook.models.nearest import cell_centres, nearest
 from topicbook.waits import progress
 
@@ -78,7 +78,7 @@ def _principal_components(vectors: np.ndarray, seed: int) -> np.ndarray:
     return np.ascontiguousarray(10 * points[0] / np.maximum(np.ptp(points[0], axis=0), 1e-12))
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@compiled(makes_arrays=True)
 def _move(
     points: np.ndarray, heads: np.ndarray, partners: np.ndarray, a: float, b: float, rate: float
 ) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from topicbook.compiling import compiled
 from topicbook.errors import InputError
 from topicbook.models.base import CountModel, check_positive
-from topicbook.models.compiling import compiled
 from topicbook.models.least_squares import gram_matrix, improve, multiply, project
 from topicbook.models.simd import csr_arrays, pad, zeros
 

@@ -30,7 +30,7 @@ from numba import extending, types
 from numba.core.cgutils import get_or_insert_function, pack_array, unpack_tuple
 from scipy import sparse
 
-from topicbook.models.compiling import compiled
+from topicbook.compiling import compiled
 
 VECTOR_SIZE = 8
 intrinsic: Any = extending.intrinsic  # callers leave out the first argument, which mypy cannot know

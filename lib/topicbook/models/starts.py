@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from topicbook.models.compiling import compiled
+from topicbook.compiling import compiled
 from topicbook.text.weighting import weigh
 
 

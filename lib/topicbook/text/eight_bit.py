@@ -9,10 +9,10 @@ they would take longer than the products do.
 import itertools
 from typing import Any
 
-import numba
 import numpy as np
 from numpy import float32
 
+from topicbook.compiling import compiled
 from topicbook.text.torch_encoder import has_bfloat16, has_instructions
 
 N_HEADS, HEAD_SIZE = 12, 32
@@ -23,10 +23,9 @@ NORMAL_CDF = (
     *(-0.0010479155, 0.0096638201, -0.066173336, 0.39884627),
 )
 
-OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 # The flags let a loop take many numbers in one instruction. A sum has to be reordered for that.
-kernel: Any = numba.njit(fastmath={"contract", "nnan", "nsz"}, **OPTIONS)
-summing_kernel: Any = numba.njit(fastmath={"contract", "reassoc"}, **OPTIONS)
+kernel = compiled(makes_arrays=True, fastmath={"contract", "nnan", "nsz"})
+summing_kernel = compiled(makes_arrays=True, fastmath={"contract", "reassoc"})
 
 
 class Linear:

@@ -12,14 +12,14 @@ from topicbook.waits import waiting
 MESSAGE = "Compiling fast code, which is needed only once after installing"
 
 
-def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+def compiled(makes_arrays: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Return a decorator that compiles a function at its first call, and keeps the result on disk.
 
-    Such a function lets other threads run. It is given all its arrays and creates none, which
-    spares numba the counting of references, and with it much of the time that compiling takes.
+    Such a function lets other threads run. If it is given all its arrays and makes none, numba is
+    spared the counting of references, and with it much of the time that compiling takes.
     """
     usual: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
-    usual |= {"_nrt": False, "no_cfunc_wrapper": True}
+    usual |= {"_nrt": makes_arrays, "no_cfunc_wrapper": True}
     return numba.njit(**usual | options)
 
 
