@@ -14,6 +14,7 @@ from topicbook.corpus.base import Corpus
 from topicbook.k_selection import consensus
 from topicbook.k_selection.choose import choose_k
 from topicbook.tasks import run_tasks
+from topicbook.text.tokens import shared_tokenizer
 
 BANDS = {"2 to 5": 5, "6 to 12": 12, "13 to 30": 30}
 
@@ -138,6 +139,7 @@ def by_band(choices: pd.DataFrame) -> pd.DataFrame:
 
 def seconds_for(corpus: Corpus) -> float:
     """Return the processor time from a corpus's texts to K. A fresh seed keeps the cache out."""
+    shared_tokenizer.cache_clear()  # or it might remember the texts
     start = time.process_time()
     choose_k(corpus.texts, random_state=None, n_jobs=1)
     return time.process_time() - start

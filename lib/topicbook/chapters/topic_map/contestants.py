@@ -27,6 +27,7 @@ from topicbook.models.neighbours import VectorSpace, link, nearest_neighbours
 from topicbook.models.structure import words_keep_together
 from topicbook.models.topic_map import TopicMap
 from topicbook.text.passages import choose_encoder, embed_whole
+from topicbook.text.tokens import shared_tokenizer
 from topicbook.text.vectorizer import TextVectorizer
 
 OURS, BERTOPIC, PLACED = "TopicMap", "BERTopic", "BERTopic, noise placed"
@@ -93,6 +94,7 @@ def contest(seed: int, task: Corpus) -> pd.DataFrame:
     rows = []
 
     def timed(fit: Callable[[], Any]) -> tuple[Any, float]:
+        shared_tokenizer.cache_clear()  # or it would remember the texts
         start = time.process_time()
         return fit(), time.process_time() - start
 
