@@ -16,11 +16,12 @@ PROGRAMS = {
     "BERTopic": "from bertopic import BERTopic as Model",
 }
 FIT = """
-import json, resource, sys, time
+import json, re, sys, time
 texts = json.load(open(sys.argv[1]))
 start = time.process_time()
 Model().fit(texts)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # in kilobytes, on Linux
+# In kilobytes, on Linux. getrusage would give the parent's peak, if that is higher.
+peak = int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 print(json.dumps([time.process_time(), time.process_time() - start, peak / 1e6]))
 """
 
