@@ -55,7 +55,7 @@ def _ratios(rows: list[dict[str, Any]]) -> str:
                 plain(row.peer),
                 f"{_seconds(row.ours)} / {_seconds(row.theirs)}",
                 _badge(f"{_seconds(row.theirs / row.ours)}×", met),
-                f"{row.target}×",
+                f"{row.target:g}×",
                 plain(row.quality),
             ])  # fmt: skip
         header = "Corpus | Peer | Seconds, ours / peer | Ratio | Target | Quality, ours first"
