@@ -13,6 +13,8 @@ from PIL import Image
 
 #: In inches, which a page shows as 100 pixels each: a phone's screen, and its narrowest panel.
 PHONE_WIDTH, NARROWEST_PANEL = 3.6, 1.4
+#: The dots to an inch of the image for a phone. It is laid out and drawn at the same density.
+PHONE_DPI = 200
 
 
 def image_html(drawing: Figure) -> str:
@@ -27,7 +29,8 @@ def image_html(drawing: Figure) -> str:
             return image
         return (
             f'<picture><source media="screen and (max-width: 600px)" '
-            f'srcset="{_png(narrow, dpi=200)}" width="{round(100 * PHONE_WIDTH)}">{image}</picture>'
+            f'srcset="{_png(narrow, PHONE_DPI)}" width="{round(100 * PHONE_WIDTH)}">'
+            f"{image}</picture>"
         )
 
 
@@ -67,7 +70,7 @@ def for_phone(drawing: Figure) -> Figure | None:
         for text in again.get_texts():
             text.set_parse_math(False)  # these can hold a user's words
         height += 0.2 * (len(labels) // n_columns)
-    narrow.set(size_inches=(PHONE_WIDTH, height), dpi=200)
+    narrow.set(size_inches=(PHONE_WIDTH, height), dpi=PHONE_DPI)
     narrow.draw_without_rendering()
     narrow.set_layout_engine("none")  # once is enough
     return narrow if _fits(narrow) else None

@@ -27,7 +27,7 @@ from topicbook.runs.report import report_html
 from topicbook.runs.watching import Watcher
 from topicbook.waits import progress, waiting
 
-#: Start a kernel that looks for garbage less often, which spares a tenth of a short run.
+#: Start a kernel that looks for garbage less often: imports make many objects, and little garbage.
 KERNEL = (
     "import gc, runpy; gc.set_threshold(100_000, 50); runpy.run_module('ipykernel', {}, '__main__')"
 )
